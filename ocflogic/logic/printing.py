@@ -1,0 +1,124 @@
+"""Formulas as text that parses again."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from ocflogic import limits
+from ocflogic.errors import TooLarge
+from ocflogic.logic.formula import AND, ATOM, IFF, IMPLIES, NOT, OR, TRUE, Formula, Kind, fold
+from ocflogic.logic.variable import Value, value_text
+from ocflogic.text import shorten
+
+RESERVED = frozenset({"and", "or", "not", "in", "true", "false"})
+_TIGHTNESS = {IFF: 0, IMPLIES: 1, OR: 2, AND: 3, NOT: 4, ATOM: 5}
+_DIGITS_FIRST = re.compile(r"\w+", re.ASCII)
+
+
+def word(value: Value) -> str:
+    """A name or value, in quotes if it would not be read back without them."""
+    text = value_text(value)
+    if not isinstance(value, str):
+        return text
+    plain = text.isidentifier() or (_DIGITS_FIRST.fullmatch(text) and not text.isdigit())
+    if plain and text.isprintable() and text not in RESERVED:
+        return text
+    import json
+
+    quoted = json.dumps(text, ensure_ascii=False)
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in quoted)
+
+
+class Notation(NamedTuple):
+    """How connectives, atoms and words are spelled."""
+
+    connectives: Mapping[Kind, str]
+    one_of: str
+    differs: str
+    word: Callable[[Value], str]
+
+
+PLAIN = Notation(
+    {NOT: "not ", AND: " and ", OR: " or ", IMPLIES: " -> ", IFF: " <-> "},
+    "{} in {{{}}}",
+    "{} != {}",
+    word,
+)
+SYMBOLS = Notation(
+    {NOT: "¬", AND: " ∧ ", OR: " ∨ ", IMPLIES: " → ", IFF: " ↔ "}, PLAIN.one_of, "{} != {}", word
+)
+
+
+def formula_text(formula: Formula, notation: Notation = PLAIN) -> str:
+    """The whole formula."""
+    if (
+        fold(formula, lambda _, sizes: min(2**62, 1 + sum(sizes)), dict[Formula, int]())
+        > limits.PRINTED_SYMBOLS
+    ):
+        raise TooLarge(
+            f"written out, the formula has more than {limits.PRINTED_SYMBOLS:,} symbols, the limit"
+        )
+    return "".join(pieces(formula, notation))
+
+
+def preview(formula: Formula, length: int = 300, notation: Notation = PLAIN) -> str:
+    """The start of a formula, however long the whole is."""
+    text = ""
+    for piece in pieces(formula, notation):
+        text += piece
+        if len(text) > length:
+            break
+    return shorten(text, length)
+
+
+def formula_html(formula: Formula) -> str:
+    """The start of a formula, for notebooks."""
+    from ocflogic.markup import html_text
+
+    return html_text(preview(formula, notation=SYMBOLS))
+
+
+def pieces(
+    formula: Formula, notation: Notation = PLAIN, names: Mapping[Formula, str] = {}
+) -> Iterator[str]:
+    """The text of a formula from left to right. Parts that have `names` appear by name."""
+    stack: list[Formula | str] = [formula]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, str):
+            yield node
+        elif node in names:
+            yield names[node]
+        elif (leaf := _leaf(node, notation)) is not None:
+            yield leaf
+        else:
+            parts: list[Formula | str] = []
+            for position, arg in enumerate(node.args):
+                if position or node.kind is NOT:
+                    parts.append(notation.connectives[node.kind])
+                bare = arg in names or _needs_no_brackets(node.kind, position, arg)
+                parts += [arg] if bare else ["(", arg, ")"]
+            stack.extend(reversed(parts))
+
+
+def _needs_no_brackets(kind: Kind, position: int, arg: Formula) -> bool:
+    if arg.kind is kind:
+        return (kind, position) in ((IMPLIES, 1), (IFF, 0))
+    return _TIGHTNESS[arg.kind] > _TIGHTNESS[kind]
+
+
+def _leaf(node: Formula, notation: Notation) -> str | None:
+    negated = node.kind is NOT
+    inner = node.args[0] if negated else node
+    if inner.kind is not ATOM:
+        return None if node.args else notation.word(node is TRUE)
+    variable = inner.variable
+    name = notation.word(variable.name)
+    if negated and (variable.is_boolean or len(inner.indices) > 1):
+        return None
+    if variable.is_boolean:
+        return name
+    values = ", ".join(notation.word(variable.values[i]) for i in sorted(inner.indices))
+    if len(inner.indices) > 1:
+        return notation.one_of.format(name, values)
+    return notation.differs.format(name, values) if negated else f"{name} = {values}"

@@ -1,0 +1,225 @@
+"""Reading scripts statement by statement."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from ocflogic.errors import OcfError, unknown
+from ocflogic.integers import natural, read_integer
+from ocflogic.logic.formula import Formula
+from ocflogic.logic.grammar import CLOSING, OPENING, BadWord, Grammar, load_grammar
+from ocflogic.logic.parsing import FormulaBuilder, unquote
+from ocflogic.logic.signature import Signature, declare
+from ocflogic.logic.variable import Value, Variable, canonical
+from ocflogic.text import integer_text, shorten
+
+
+class Statement(NamedTuple):
+    """A command with its parsed arguments and options, and its place in `source`."""
+
+    command: str
+    arguments: list[Any]
+    options: dict[str, Any]
+    text: str
+    source: str
+    offset: int
+    line: int
+    file: str | None
+
+    def locate(self, error: OcfError) -> OcfError:
+        """Point an error that has no place yet at this statement."""
+        return error.at(self.source, self.offset, self.file)
+
+
+class Unfinished(OcfError):
+    """The text ends inside brackets."""
+
+
+class File(str):
+    """A path, as opposed to the name of a remembered ranking."""
+
+    __slots__ = ()
+
+
+class _Option(NamedTuple):
+    name: str
+    value: Any
+
+
+def script_grammar() -> Grammar:
+    """The grammar of one statement."""
+    return load_grammar("script", "statement")
+
+
+class ScriptReader:
+    """Reads statements, keeping what `var` and `let` declare for the ones that follow."""
+
+    def __init__(self) -> None:
+        self._builder = _StatementBuilder()
+
+    @property
+    def signature(self) -> Signature:
+        """The variables declared so far. Setting it replaces them."""
+        builder = self._builder
+        if builder.signature is None:
+            builder.signature = Signature(builder.declared.values())
+        return builder.signature
+
+    @signature.setter
+    def signature(self, signature: Signature) -> None:
+        builder = self._builder
+        if signature is not builder.signature:
+            builder.signature = signature
+            builder.variables = builder.declared = dict(signature.by_name)
+            for name in builder.defined.keys() & builder.declared.keys():
+                del builder.defined[name]
+
+    @property
+    def names(self) -> list[str]:
+        """Every name that a formula can use."""
+        return [*self._builder.declared, *self._builder.defined]
+
+    def statements(self, source: str, file: str | None = None) -> Iterator[Statement]:
+        """Parse lazily, so that the caller can change the signature between statements."""
+        line, counted_to = 1, 0
+        for words, starts in _logical_lines(source, file):
+            line += source.count("\n", counted_to, starts[0])
+            counted_to = starts[0]
+            words[0] = words[0].lower()
+            parts = script_grammar().parse_words(
+                words,
+                "statement",
+                self._builder,
+                lambda error, index, starts=starts: error.at(source, starts[index], file),  # type: ignore[misc]
+            )
+            arguments = [part for part in parts if not isinstance(part, _Option)]
+            options = [part for part in parts if isinstance(part, _Option)]
+            text = source[starts[0] : starts[-1]]
+            if "\n" in text:
+                gaps = zip(words, starts, starts[1:], strict=False)
+                text = "".join(w + " " * (start + len(w) < after) for w, start, after in gaps)
+            statement = Statement(
+                words[0], arguments, dict(options), text, source, starts[0], line, file
+            )
+            if len(statement.options) < len(options):
+                raise statement.locate(OcfError("an option is given twice"))
+            yield statement
+
+
+def _logical_lines(source: str, file: str | None) -> Iterator[tuple[list[str], list[int]]]:
+    """The words of each statement, closed by the empty word, and where they start."""
+    words: list[str] = []
+    starts: list[int] = []
+    opened: list[int] = []
+    for match in script_grammar().matches(source):
+        word = match[1]
+        if word and word != "\n":
+            words.append(word)
+            starts.append(match.start(1))
+            if word in OPENING:
+                opened.append(match.start(1))
+            elif word in CLOSING and opened:
+                opened.pop()
+        elif words and not opened:
+            yield [*words, ""], [*starts, starts[-1] + len(words[-1])]
+            words, starts = [], []
+    if opened:
+        cause = f"this '{source[opened[-1]]}' is never closed"
+        raise Unfinished(cause).at(source, opened[-1], file)
+
+
+class _StatementBuilder(FormulaBuilder):
+    descriptions: ClassVar[Mapping[str, str]] = {
+        **FormulaBuilder.descriptions,
+        "$END": "the end of the line",
+        "HYPHENATED": "a name",
+        "QUOTED": "text in quotes",
+        "IN": "'in'",
+        "EQUALS": "'='",
+    }
+
+    def __init__(self) -> None:
+        self.declared: dict[str, Variable] = {}
+        self.defined: dict[str, Formula] = {}
+        self.signature: Signature | None = None
+        super().__init__(self.declared, self.defined)
+
+    def diagnose(self, words: Sequence[str], index: int) -> tuple[str, int] | None:
+        if index == 0:
+            return unknown("unknown statement", words[0], script_grammar().keywords("statement")), 0
+        if words[0] in ("var", "let") and words[index] in self.reserved and words[index] != "in":
+            return f"'{words[index]}' is a keyword; as a name it needs double quotes", index
+        if words[0] in ("load", "save", "picture") and index == 1:
+            return "a path needs straight double quotes around it", index
+        return super().diagnose(words, index)
+
+    def declare(self, names: list[str], values: list[str] | None = None) -> list[Any]:
+        domain = bool if values is None else _domain(values)
+        # All or nothing, so that a mistake at the prompt declares none of the names.
+        new: dict[str, Variable] = {}
+        for name in names:
+            self._check_free(name)
+            declare(new, Variable(name, domain))
+        for variable in new.values():
+            declare(self.declared, variable)
+        self.signature = None
+        return [names]
+
+    def define(self, token: str, formula: Formula) -> list[Any]:
+        name = unquote(token)
+        self._check_free(name)
+        self.defined[canonical(name)] = formula
+        return [name, formula]
+
+    def _check_free(self, name: str) -> None:
+        if canonical(name) in self.declared or canonical(name) in self.defined:
+            raise BadWord(f"'{shorten(name)}' is declared twice", name)
+
+    def arguments(self, *parts: Any) -> list[Any]:
+        return list(parts)
+
+    table = arguments
+
+    def row(self, rank: int, formula: Formula) -> tuple[Formula, int]:
+        return formula, natural(rank, "a rank")
+
+    def names(self, *tokens: str) -> list[str]:
+        return [unquote(token) for token in tokens]
+
+    def path(self, token: str) -> File:
+        # As typed: backslashes separate folders on Windows.
+        return File(token[1:-1])
+
+    preset = about = label = choice = staticmethod(unquote)
+    number = staticmethod(read_integer)
+
+    def strength(self, value: int) -> _Option:
+        return _Option("strength", natural(value, "the strength"))
+
+    def operator(self, name: str) -> _Option:
+        return _Option("operator", name)
+
+    def system(self, name: str) -> _Option:
+        return _Option("system", name)
+
+    def limit(self, value: int) -> _Option:
+        return _Option("limit", natural(value, "the limit"))
+
+    def over(self, names: list[str]) -> _Option:
+        return _Option("over", names)
+
+    def given(self, names: list[str]) -> _Option:
+        return _Option("given", names)
+
+
+def _domain(tokens: list[str]) -> list[Value]:
+    if sorted(tokens) == ["false", "true"]:
+        return [False, True]
+    return [_value(token) for token in tokens]
+
+
+def _value(token: str) -> Value:
+    """A number if it is spelled as one prints; so `007` stays text."""
+    digits = token.removeprefix("-")
+    if digits.isascii() and digits.isdigit() and integer_text(read_integer(token)) == token:
+        return read_integer(token)
+    return unquote(token)
