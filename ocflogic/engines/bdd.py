@@ -1,0 +1,102 @@
+"""The engine that answers by splitting BDDs."""
+
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+
+from ocflogic.engines.cubes import Cubes
+from ocflogic.engines.region import Problem
+from ocflogic.engines.symbolic import SymbolicEngine
+from ocflogic.errors import TooLarge
+from ocflogic.logic.components import variables_of
+from ocflogic.logic.diagrams import NO, Diagrams, Node
+from ocflogic.logic.formula import FALSE, Formula
+from ocflogic.logic.variable import Variable
+
+
+class BddEngine(SymbolicEngine):
+    """For signatures of any size whose variables are sparsely connected."""
+
+    def _new_optimiser(self, cubes: Cubes) -> "_Splitter":
+        return _Splitter()
+
+    def _models(self, formula: Formula, variables: Sequence[Variable]) -> Iterator[Sequence[int]]:
+        diagrams = Diagrams()
+        hidden = set(formula.variables).difference(variables)
+        diagrams.declare(formula.variables)
+        root, decisions = diagrams.decisions(diagrams.exists(hidden, diagrams.models(formula)))
+        # `variables` come in the order of the formula, which is also that of the diagram.
+        values = [0] * len(variables)
+        stack = [(0, 0, root)]
+        while stack:
+            depth, value, number = stack.pop()
+            if number == NO:
+                continue
+            if depth:
+                values[depth - 1] = value
+            if depth == len(variables):
+                yield values.copy()
+                continue
+            branches = {number: list(range(len(variables[depth].values)))}
+            if number in decisions and decisions[number].variable is variables[depth]:
+                branches = decisions[number].branches
+            steps = [(depth + 1, i, child) for child, indices in branches.items() for i in indices]
+            stack += sorted(steps, reverse=True)
+
+
+def levels(diagrams: Diagrams, problem: Problem, greatest: bool) -> Iterator[tuple[int, Node]]:
+    """Each sum that occurs, with its models, from the least or the greatest on.
+
+    The models are split by one term after the other, heaviest first. Only the part that has lost
+    least is split further, and parts that have lost the same are joined again.
+    """
+    variables = variables_of([*problem.hard, *problem.terms])
+    diagrams.declare(variables)
+    start = diagrams.conjoin([diagrams.valid(variables), *map(diagrams.node, problem.hard)])
+    terms = sorted(problem.terms.items(), key=lambda term: term[1], reverse=True)
+    total = sum(problem.terms.values())
+    parts: dict[tuple[int, int], Node] = {}
+    queue: list[tuple[int, int]] = []
+
+    def add(lost: int, done: int, node: Node) -> None:
+        if node == diagrams.false:
+            return
+        if (lost, done) in parts:
+            node = diagrams.either(node, parts[lost, done])
+        else:
+            heappush(queue, (lost, done))
+        parts[lost, done] = node
+
+    add(0, 0, start)
+    while queue:
+        lost, done = heappop(queue)
+        node = parts.pop((lost, done))
+        if done == len(terms):
+            yield total - lost if greatest else lost, node
+            continue
+        formula, weight = terms[done]
+        wanted = diagrams.node(formula) if greatest else ~diagrams.node(formula)
+        kept = diagrams.both(node, wanted)
+        add(lost, done + 1, kept)
+        if kept != node:
+            add(lost + weight, done + 1, diagrams.both(node, ~wanted))
+
+
+class _Splitter:
+    def __init__(self) -> None:
+        self._diagrams: Diagrams | None = None
+
+    def extreme(self, problem: Problem, greatest: bool) -> int | None:
+        return self._first(problem, greatest)[0]
+
+    def optimal(self, problem: Problem) -> Formula:
+        _, node = self._first(problem, False)
+        return FALSE if self._diagrams is None or node is None else self._diagrams.formula(node)
+
+    def _first(self, problem: Problem, greatest: bool) -> tuple[int | None, Node]:
+        if self._diagrams is None or len(self._diagrams.nodes) > 4 * problem.size + 2000:
+            self._diagrams = Diagrams()
+        try:
+            return next(levels(self._diagrams, problem, greatest), (None, None))
+        except TooLarge:
+            self._diagrams = None  # it is full
+            raise

@@ -1,0 +1,69 @@
+"""What an engine supplies. Operators are written against this and nothing else."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol, Self, TypeVar
+
+from ocflogic.logic.formula import Formula
+from ocflogic.logic.variable import Variable
+
+
+class Proposition(Protocol):
+    """A set of worlds, which has a complement."""
+
+    def __invert__(self) -> Self: ...
+
+
+P = TypeVar("P", bound=Proposition)
+
+
+class Primitives(Protocol[P]):
+    """A ranking that changes in place. These four operations carry the papers' operators.
+
+    `None` is the rank ∞, since arithmetic on `math.inf` overflows beside a huge integer.
+    """
+
+    @property
+    def everything(self) -> P:
+        """The set of all worlds."""
+
+    def least(self, worlds: P, /) -> int | None:
+        """The least rank of a known world among `worlds`."""
+
+    def greatest(self, worlds: P, /) -> int | None:
+        """The greatest rank of a known world among `worlds`."""
+
+    def include(self, worlds: P, rank: int, /) -> bool:
+        """Make the possible ones of `worlds`, none of them known yet, known at `rank`.
+
+        If none is possible, change nothing and return false.
+        """
+
+    def shift(self, worlds: P, amount: int, /) -> None:
+        """Add `amount` to the ranks of the known ones of `worlds`."""
+
+
+class Engine(Primitives[Formula], Protocol):
+    """A ranking over a signature. A new engine knows no world, and all are possible."""
+
+    def copy(self) -> Self:
+        """An engine with the same ranks, which changes on its own."""
+
+    def restrict(self, worlds: Formula, /) -> bool:
+        """Make all other worlds impossible, unless that leaves none: then return false."""
+
+    def scale(self, factor: int, /) -> None:
+        """Multiply every rank by a factor other than 0."""
+
+    def minimal(self, worlds: Formula, /) -> Formula:
+        """A formula for those of `worlds` that have their least rank; false if none is known."""
+
+    def count(self, worlds: Formula, /) -> int:
+        """How many of `worlds` are known."""
+
+    def ascending(
+        self, worlds: Formula, variables: Sequence[Variable], /
+    ) -> Iterator[tuple[Sequence[int], int]]:
+        """Lazily, each assignment to `variables` that a known one of `worlds` has.
+
+        It comes as the positions of the values, with its least rank, and the least ranks first.
+        """

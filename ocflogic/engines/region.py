@@ -1,0 +1,220 @@
+"""A set of known worlds whose ranks are an offset plus a sum of weighted formulas.
+
+Terms and constraints fall into groups that share no variable. Each group remembers its own least
+and greatest sum, so a query searches only the groups that it touches.
+
+Copies share what they have not changed. A group or region changes in place only for the `owner`
+that made it; anyone else changes a copy.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from ocflogic.logic.formula import (
+    FALSE,
+    NOT,
+    TRUE,
+    Formula,
+    conjunction,
+    conjuncts,
+    negation,
+)
+from ocflogic.logic.variable import Variable
+
+
+class Problem(NamedTuple):
+    """Satisfy `hard`, and add up the positive weights of the `terms` that hold."""
+
+    hard: Sequence[Formula]
+    terms: Mapping[Formula, int]
+    size: int  # roughly how many subformulas it has
+
+
+class Optimiser(Protocol):
+    """The part in which the symbolic engines differ."""
+
+    def extreme(self, problem: Problem, greatest: bool, /) -> int | None:
+        """The least or greatest sum, or `None` if the hard formulas have no model."""
+
+    def optimal(self, problem: Problem, /) -> Formula:
+        """A formula for the models of least sum."""
+
+
+class _Group:
+    __slots__ = ("constraints", "extremes", "optimal", "owner", "size", "terms", "variables")
+
+    def __init__(self, owner: object) -> None:
+        self.owner = owner
+        self.variables: list[Variable] = []
+        self.terms: dict[Formula, int] = {}
+        self.constraints: list[Formula] = []
+        self.size = 0
+        self.extremes: dict[bool, int] = {}
+        self.optimal: Formula | None = None
+
+    def absorb(self, other: "_Group") -> None:
+        self.variables += other.variables
+        self.terms.update(other.terms)
+        self.constraints += other.constraints
+        self.size += other.size
+
+
+class Region:
+    """Worlds that became known together. It must never be empty."""
+
+    __slots__ = ("_fixed", "_groups", "_keys", "_sums", "offset", "owner")
+
+    def __init__(self, owner: object, offset: int) -> None:
+        self.owner = owner
+        self.offset = offset
+        # Constraints on one variable link nothing, so they need no group.
+        self._fixed: dict[Variable, Formula] = {}
+        # A group's key is one of its variables.
+        self._keys: dict[Variable, Variable] = {}
+        self._groups: dict[Variable, _Group] = {}
+        # For least and for greatest: the sum over the groups but those that are still to be added.
+        self._sums: list[tuple[int, dict[Variable, None]]] = [(0, {}), (0, {})]
+
+    def owned_by(self, owner: object) -> "Region":
+        """This region if `owner` may change it, otherwise a copy that it may."""
+        if owner is self.owner:
+            return self
+        twin = Region(owner, self.offset)
+        twin._fixed, twin._keys = self._fixed.copy(), self._keys.copy()
+        twin._groups = self._groups.copy()
+        twin._sums = [(total, missing.copy()) for total, missing in self._sums]
+        return twin
+
+    def constrain(self, worlds: Formula) -> None:
+        """Keep only these worlds, of which the region must have some."""
+        for part in conjuncts(worlds):
+            if len(part.variables) == 1:
+                (variable,) = part.variables
+                if variable in self._keys:
+                    self._open_group([variable])
+                self._fixed[variable] = conjunction((self._fixed.get(variable, TRUE), part))
+            elif part.variables:
+                group = self._open_group(part.variables)
+                group.constraints.append(part)
+                group.size += part.size
+
+    def add(self, formula: Formula, weight: int) -> None:
+        """Add a weight of either sign to the ranks of a formula's worlds."""
+        if formula is TRUE:
+            self.offset += weight
+        if formula is TRUE or formula is FALSE or not weight:
+            return
+        group = self._open_group(formula.variables)
+        terms = group.terms
+        count = len(terms)
+        # One term serves a formula and its negation, as w·[¬φ] = w − w·[φ].
+        opposite = negation(formula)
+        against = terms.pop(opposite, 0)
+        weight += terms.pop(formula, 0)
+        self.offset += min(weight, against)
+        if weight != against:
+            terms[formula if weight > against else opposite] = abs(weight - against)
+        group.size += (len(terms) - count) * (formula.size - (formula.kind is NOT))
+
+    def scaled(self, owner: object, factor: int) -> "Region":
+        """The same worlds with their ranks multiplied."""
+        scaled = Region(owner, self.offset * factor)
+        scaled.constrain(self.formula())
+        for group in self._groups.values():
+            for formula, weight in group.terms.items():
+                scaled.add(formula, weight * factor)
+        return scaled
+
+    def formula(self) -> Formula:
+        """The worlds of the region."""
+        constraints = (part for group in self._groups.values() for part in group.constraints)
+        return conjunction([*self._fixed.values(), *constraints])
+
+    def meets(self, worlds: Formula, optimiser: Optimiser) -> bool:
+        """Whether the region has any of these worlds."""
+        problem = self._problem(self._touched(worlds), worlds)
+        return optimiser.extreme(problem._replace(terms={}), False) is not None
+
+    def extreme(self, worlds: Formula, greatest: bool, optimiser: Optimiser) -> int | None:
+        """The least or greatest rank among these worlds."""
+        touched = self._touched(worlds)
+        inside = (
+            0 if worlds is TRUE else optimiser.extreme(self._problem(touched, worlds), greatest)
+        )
+        if inside is None:
+            return None
+        total, missing = self._sums[greatest]
+        for key in missing:
+            if key not in touched:
+                total += self._group_extreme(key, greatest, optimiser)
+        # One assignment, so that an interruption leaves the sum and what it lacks in step.
+        self._sums[greatest] = total, {key: None for key in touched if key in missing}
+        counted = sum([self._groups[k].extremes[greatest] for k in touched if k not in missing])
+        return self.offset + total - counted + inside
+
+    def minimal(self, worlds: Formula, optimiser: Optimiser) -> Formula:
+        """The least-ranked of these worlds."""
+        touched = self._touched(worlds)
+        parts = [optimiser.optimal(self._problem(touched, worlds)), *self._fixed.values()]
+        for key, group in self._groups.items():
+            if key not in touched:
+                if group.optimal is None:
+                    group.optimal = optimiser.optimal(self._problem([key], TRUE))
+                parts.append(group.optimal)
+        return conjunction(parts)
+
+    def _touched(self, worlds: Formula) -> dict[Variable, None]:
+        keys = self._keys
+        return {keys[variable]: None for variable in worlds.variables if variable in keys}
+
+    def _problem(self, keys: Collection[Variable], worlds: Formula) -> Problem:
+        if len(keys) == 1:
+            group = self._groups[next(iter(keys))]
+        else:
+            group = _Group(None)
+            for key in keys:
+                group.absorb(self._groups[key])
+        hard = group.constraints + ([] if worlds is TRUE else [worlds])
+        if self._fixed:
+            variables = (*group.variables, *worlds.variables)
+            hard += [self._fixed[v] for v in variables if v in self._fixed]
+        return Problem(hard, group.terms, group.size + worlds.size)
+
+    def _group_extreme(self, key: Variable, greatest: bool, optimiser: Optimiser) -> int:
+        group = self._groups[key]
+        if greatest not in group.extremes:
+            found = optimiser.extreme(self._problem([key], TRUE), greatest) if group.terms else 0
+            assert found is not None, "a region is never empty"
+            group.extremes[greatest] = found
+        return group.extremes[greatest]
+
+    def _open_group(self, variables: Iterable[Variable]) -> _Group:
+        """Merge the groups of `variables` into one that may change, and forget its extremes."""
+        keys = {self._keys.get(variable, variable): None for variable in variables}
+        parts = {key: self._take_group(key) for key in keys}
+        key = max(parts, key=lambda key: len(parts[key].variables))
+        group = parts.pop(key)
+        if group.owner is not self.owner:
+            shared, group = group, _Group(self.owner)
+            group.absorb(shared)
+        group.extremes, group.optimal = {}, None
+        for part in parts.values():
+            group.absorb(part)
+            self._keys.update(dict.fromkeys(part.variables, key))
+        self._keys[key], self._groups[key] = key, group
+        for _, missing in self._sums:
+            missing[key] = None
+        return group
+
+    def _take_group(self, key: Variable) -> _Group:
+        group = self._groups.pop(key, None)
+        if group is None:
+            group = _Group(self.owner)
+            group.variables.append(key)
+            return group
+        for greatest, (total, missing) in zip((False, True), self._sums, strict=True):
+            if key in missing:
+                del missing[key]
+            else:
+                self._sums[greatest] = total - group.extremes[greatest], missing
+        return group
