@@ -1,0 +1,1 @@
+"""The command line, the script interpreter and the REPL."""

@@ -1,0 +1,58 @@
+"""The `ocflogic` command. Only the subcommand in use is imported."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from ocflogic import __version__
+from ocflogic.errors import OcfError, Undecided
+
+COMMANDS = {
+    "run": "run a script of revisions and queries",
+    "repl": "type a script's statements one at a time",
+    "infer": "ask what follows from a belief base",
+    "check": "test a belief base for consistency and show its layers",
+    "experiment": "run the reinforcement-learning experiments",
+}
+BAD_INPUT, UNDECIDED, INTERRUPTED, BROKEN_PIPE = 2, 3, 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        arguments = _parser(words[0] if words else None).parse_args(words)
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except OcfError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return UNDECIDED if isinstance(error, Undecided) else BAD_INPUT
+    except MemoryError:
+        print("error: out of memory", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has what it wants. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    return status
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="ocflogic", description="Reason with ranking functions.")
+    parser.add_argument("--version", action="version", version=f"ocflogic {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if name == chosen:
+            module = importlib.import_module(f"ocflogic.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,158 @@
+"""The steps that led to a ranking. They are its lasting form: any engine can replay them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, Self
+
+from ocflogic.engines.protocol import Engine
+from ocflogic.errors import OcfError
+from ocflogic.integers import within_limit
+from ocflogic.logic.conditional import Conditional
+from ocflogic.logic.formula import TRUE, Formula
+from ocflogic.logic.printing import preview
+from ocflogic.logic.signature import Signature
+from ocflogic.logic.variable import Variable
+from ocflogic.text import abbreviated, printable, shorten
+
+
+class Edit(NamedTuple):
+    """One call of a primitive. `amount` is the rank, the shift or the factor."""
+
+    primitive: Literal["include", "shift", "restrict", "scale"]
+    worlds: Formula
+    amount: int
+
+
+class Step:
+    """One change: what was asked for, and the edits that it came to.
+
+    The edits of a step that `restarts` begin from an empty ranking, not from its parent's.
+    """
+
+    __slots__ = (
+        "action",
+        "arguments",
+        "edits",
+        "number",
+        "options",
+        "parent",
+        "restarts",
+        "signature",
+    )
+
+    def __init__(
+        self,
+        parent: "Step | None",
+        signature: Signature,
+        action: str,
+        edits: Iterable[Edit],
+        arguments: Sequence[Formula | Conditional] = (),
+        options: Mapping[str, int | str] = {},
+        restarts: bool = False,
+    ) -> None:
+        self.parent = parent
+        self.number: int = 0 if parent is None else parent.number + 1
+        self.signature = signature
+        self.action = action
+        self.edits = tuple(edits)
+        self.arguments = tuple(arguments)
+        self.options = options
+        self.restarts = restarts or parent is None
+
+    def lineage(self, since_restart: bool = False) -> list["Step"]:
+        """The steps up to this one, oldest first."""
+        steps = [self]
+        while (parent := steps[-1].parent) and not (since_restart and steps[-1].restarts):
+            steps.append(parent)
+        return steps[::-1]
+
+    def all_edits(self) -> Iterator[Edit]:
+        """The edits that turn an empty ranking into the one after this step."""
+        return (edit for step in self.lineage(since_restart=True) for edit in step.edits)
+
+    def __str__(self) -> str:
+        arguments = ", ".join(map(brief, self.arguments[:8])) + ", ..." * (len(self.arguments) > 8)
+        options = (
+            f"{name} {value if isinstance(value, str) else abbreviated(value)}"
+            for name, value in self.options.items()
+        )
+        return printable(shorten(" ".join(filter(None, (self.action, arguments, *options))), 400))
+
+    def __repr__(self) -> str:
+        return f"<Step {self.number}: {self}>"
+
+
+def brief(query: Formula | Conditional) -> str:
+    """A formula or conditional, cut off if it is long."""
+    if isinstance(query, Formula):
+        return preview(query, 160)
+    return f"({preview(query.consequent, 160)} | {preview(query.antecedent, 160)})"
+
+
+def replay(edits: Iterable[Edit], engine: Engine) -> Engine:
+    """Apply edits to an engine, and return it."""
+    for primitive, worlds, amount in edits:
+        if primitive == "shift":
+            engine.shift(worlds, amount)
+        elif primitive == "include":
+            engine.include(worlds, amount)
+        elif primitive == "scale":
+            engine.scale(amount)
+        elif not engine.restrict(worlds):
+            raise no_world_left()
+    return engine
+
+
+def no_world_left() -> OcfError:
+    """The error for strict constraints that contradict each other."""
+    return OcfError("that is a contradiction: it would leave no possible world")
+
+
+class Recorder:
+    """An engine that passes everything on to another and notes the edits."""
+
+    everything = TRUE
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.edits: list[Edit] = []
+
+    def include(self, worlds: Formula, rank: int) -> bool:
+        done = self.engine.include(worlds, rank)
+        if done:
+            self.edits.append(Edit("include", worlds, within_limit(rank)))
+        return done
+
+    def shift(self, worlds: Formula, amount: int) -> None:
+        if amount:
+            self.engine.shift(worlds, within_limit(amount))
+            self.edits.append(Edit("shift", worlds, amount))
+
+    def restrict(self, worlds: Formula) -> bool:
+        done = self.engine.restrict(worlds)
+        if done:
+            self.edits.append(Edit("restrict", worlds, 0))
+        return done
+
+    def scale(self, factor: int) -> None:
+        self.engine.scale(factor)
+        self.edits.append(Edit("scale", TRUE, factor))
+
+    def copy(self) -> Self:
+        return type(self)(self.engine.copy())
+
+    def least(self, worlds: Formula) -> int | None:
+        return self.engine.least(worlds)
+
+    def greatest(self, worlds: Formula) -> int | None:
+        return self.engine.greatest(worlds)
+
+    def minimal(self, worlds: Formula) -> Formula:
+        return self.engine.minimal(worlds)
+
+    def count(self, worlds: Formula) -> int:
+        return self.engine.count(worlds)
+
+    def ascending(
+        self, worlds: Formula, variables: Sequence[Variable]
+    ) -> Iterator[tuple[Sequence[int], int]]:
+        return self.engine.ascending(worlds, variables)
