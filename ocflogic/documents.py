@@ -14,29 +14,30 @@ FORMAT_VERSION = 1
 T = TypeVar("T")
 
 
-def json_text(value: Any, levels: int = 2, indent: str = "") -> str:
+def json_text(value: Any, levels: int = 2, ascii_only: bool = False) -> str:
     """JSON with exact integers of any size. The outer `levels` get one line for each item."""
-    if levels <= 0:
-        try:
-            return _encode(value)
-        except ValueError:  # Python's limit on the digits of an integer
-            if not isinstance(value, int | dict | list | tuple):
-                raise
-    inner = indent + "  "
-    if isinstance(value, dict):
-        brackets = "{}"
-        items = [f"{_encode(str(k))}: {json_text(v, levels - 1, inner)}" for k, v in value.items()]
-    elif isinstance(value, list | tuple):
-        brackets = "[]"
-        items = [json_text(item, levels - 1, inner) for item in value]
-    else:
-        return integer_text(within_limit(value)) if type(value) is int else _encode(value)
-    if levels <= 0 or not items:
-        return brackets[0] + ", ".join(items) + brackets[1]
-    return f"{brackets[0]}\n{inner}" + f",\n{inner}".join(items) + f"\n{indent}{brackets[1]}"
+    encode = json.JSONEncoder(ensure_ascii=ascii_only, allow_nan=False).encode
 
+    def text(value: Any, depth: int) -> str:
+        if depth >= levels:
+            try:
+                return encode(value)
+            except ValueError:  # Python's limit on the digits of an integer
+                if not isinstance(value, int | dict | list | tuple):
+                    raise
+        if isinstance(value, dict):
+            brackets = "{}"
+            items = [f"{encode(str(key))}: {text(item, depth + 1)}" for key, item in value.items()]
+        elif isinstance(value, list | tuple):
+            brackets, items = "[]", [text(item, depth + 1) for item in value]
+        else:
+            return integer_text(within_limit(value)) if type(value) is int else encode(value)
+        if depth >= levels or not items:
+            return brackets[0] + ", ".join(items) + brackets[1]
+        margin = "\n" + "  " * depth
+        return brackets[0] + ",".join(f"{margin}  {item}" for item in items) + margin + brackets[1]
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+    return text(value, 0)
 
 
 def checksum(document: Mapping[str, Any]) -> str:

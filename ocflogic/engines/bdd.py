@@ -6,7 +6,6 @@ from heapq import heappop, heappush
 from ocflogic.engines.cubes import Cubes
 from ocflogic.engines.region import Problem
 from ocflogic.engines.symbolic import SymbolicEngine
-from ocflogic.errors import TooLarge
 from ocflogic.logic.components import variables_of
 from ocflogic.logic.diagrams import NO, Diagrams, Node
 from ocflogic.logic.formula import FALSE, Formula
@@ -24,6 +23,7 @@ class BddEngine(SymbolicEngine):
         hidden = set(formula.variables).difference(variables)
         diagrams.declare(formula.variables)
         root, decisions = diagrams.decisions(diagrams.exists(hidden, diagrams.models(formula)))
+        del diagrams
         # `variables` come in the order of the formula, which is also that of the diagram.
         values = [0] * len(variables)
         stack = [(0, 0, root)]
@@ -82,21 +82,11 @@ def levels(diagrams: Diagrams, problem: Problem, greatest: bool) -> Iterator[tup
 
 
 class _Splitter:
-    def __init__(self) -> None:
-        self._diagrams: Diagrams | None = None
+    """Keeps no node between calls: each problem gets the variable order that suits it."""
 
     def extreme(self, problem: Problem, greatest: bool) -> int | None:
-        return self._first(problem, greatest)[0]
+        return next((rank for rank, _ in levels(Diagrams(), problem, greatest)), None)
 
     def optimal(self, problem: Problem) -> Formula:
-        _, node = self._first(problem, False)
-        return FALSE if self._diagrams is None or node is None else self._diagrams.formula(node)
-
-    def _first(self, problem: Problem, greatest: bool) -> tuple[int | None, Node]:
-        if self._diagrams is None or len(self._diagrams.nodes) > 4 * problem.size + 2000:
-            self._diagrams = Diagrams()
-        try:
-            return next(levels(self._diagrams, problem, greatest), (None, None))
-        except TooLarge:
-            self._diagrams = None  # it is full
-            raise
+        diagrams = Diagrams()
+        return next((diagrams.formula(node) for _, node in levels(diagrams, problem, False)), FALSE)

@@ -1,10 +1,18 @@
 """What an engine supplies. Operators are written against this and nothing else."""
 
+import math
 from collections.abc import Iterator, Sequence
-from typing import Protocol, Self, TypeVar
+from typing import Protocol, Self, TypeAlias, TypeVar
 
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.variable import Variable
+
+Rank: TypeAlias = int | float  # as users see it: an exact integer, or math.inf
+
+
+def as_rank(rank: int | None) -> Rank:
+    """An engine's rank for users."""
+    return math.inf if rank is None else rank
 
 
 class Proposition(Protocol):

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -70,6 +71,9 @@ class Diagrams:
 
     def __init__(self, manager: Any = None) -> None:
         self.manager = _new_manager() if manager is None else manager
+        # In a reference cycle, as through a traceback, the collector may finalise the manager
+        # before its nodes, which dd reports as an error. This keeps the manager out of the cycle.
+        weakref.finalize(self, id, self.manager).atexit = False
         self.true, self.false = self.manager.true, self.manager.false
         self.nodes: dict[Formula, Node] = {}
         self._in_python = not type(self.manager).__module__.endswith("cudd")

@@ -180,7 +180,7 @@ class _StatementBuilder(FormulaBuilder):
     table = arguments
 
     def row(self, rank: int, formula: Formula) -> tuple[Formula, int]:
-        return formula, natural(rank, "a rank")
+        return formula, natural(rank, "a rank or weight")
 
     def names(self, *tokens: str) -> list[str]:
         return [unquote(token) for token in tokens]
@@ -191,6 +191,9 @@ class _StatementBuilder(FormulaBuilder):
 
     preset = about = label = choice = staticmethod(unquote)
     number = staticmethod(read_integer)
+
+    def weights(self, rows: list[Any]) -> _Option:
+        return _Option("weights", rows)
 
     def strength(self, value: int) -> _Option:
         return _Option("strength", natural(value, "the strength"))

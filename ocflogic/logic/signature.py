@@ -23,6 +23,8 @@ class Signature(Mapping[str, tuple[Value, ...]]):
     Give a mapping from names to `bool` or a list of values, or a list of Boolean variables' names.
     """
 
+    variables: tuple[Variable, ...]
+
     def __init__(self, variables: Mapping[str, Domain] | Iterable[str | Variable] = ()) -> None:
         declared: Iterable[Variable]
         if isinstance(variables, Signature):
@@ -46,8 +48,9 @@ class Signature(Mapping[str, tuple[Value, ...]]):
 
     def choose(self, names: str | Iterable[str]) -> tuple[Variable, ...]:
         """The variables of one name or several, without repeats."""
-        several = isinstance(names, Iterable) and not isinstance(names, str)
-        return tuple(dict.fromkeys(map(self.variable, names if several else [names])))  # type: ignore[arg-type]
+        if isinstance(names, str) or not isinstance(names, Iterable):
+            names = [names]
+        return tuple(dict.fromkeys(map(self.variable, names)))
 
     def check(self, variables: Iterable[Variable]) -> None:
         """Refuse variables that belong to another signature."""

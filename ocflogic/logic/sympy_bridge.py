@@ -103,9 +103,14 @@ def _leaf(node: Any, signature: Signature) -> Formula:
         raise _unsupported(node)
     if not isinstance(node, sympy.Eq | sympy.Ne):
         return _comparison(node if isinstance(node.lhs, sympy.Symbol) else node.reversed, signature)
-    left, right = node.args if _names_value_of(*node.args, signature) else node.args[::-1]
-    if not _names_value_of(left, right, signature):  # blame the side that looks like a variable
-        left, right = sorted(node.args, key=lambda side: _name(side) not in signature)
+    # sympy may have swapped the sides. If neither order fits, blame the one that is a variable.
+    left, right = max(
+        (node.args, node.args[::-1]),
+        key=lambda sides: (
+            _names_value_of(sides[0], sides[1], signature),
+            _name(sides[0]) in signature,
+        ),
+    )
     equal = _one_of(left, [right], signature)
     return equal if isinstance(node, sympy.Eq) else ~equal
 

@@ -1,7 +1,7 @@
 """The steps that led to a ranking. They are its lasting form: any engine can replay them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from ocflogic.engines.protocol import Engine
 from ocflogic.errors import OcfError
@@ -11,7 +11,10 @@ from ocflogic.logic.formula import TRUE, Formula
 from ocflogic.logic.printing import preview
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
-from ocflogic.text import abbreviated, printable, shorten
+from ocflogic.ranking.report import Report
+from ocflogic.text import abbreviated, counted, printable, shorten
+
+_SHOWN_STEPS = 30
 
 
 class Edit(NamedTuple):
@@ -57,6 +60,12 @@ class Step:
         self.arguments = tuple(arguments)
         self.options = options
         self.restarts = restarts or parent is None
+
+    @property
+    def changes(self) -> bool:
+        """Whether the step did anything."""
+        same_variables = self.parent is not None and self.signature is self.parent.signature
+        return bool(self.restarts or self.edits or not same_variables)
 
     def lineage(self, since_restart: bool = False) -> list["Step"]:
         """The steps up to this one, oldest first."""
@@ -156,3 +165,26 @@ class Recorder:
         self, worlds: Formula, variables: Sequence[Variable]
     ) -> Iterator[tuple[Sequence[int], int]]:
         return self.engine.ascending(worlds, variables)
+
+
+class History(Report, Sequence[Step]):
+    """The steps of a ranking, oldest first. Step 0 is its start."""
+
+    def __init__(self, last: Step) -> None:
+        self._steps = last.lineage()
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._steps[index]
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def lines(self) -> Iterator[str]:
+        left_out = max(0, len(self) - _SHOWN_STEPS)
+        for step in self._steps[:1] + self._steps[1 + left_out :]:
+            yield f"{step.number}: {step}" + " (no change)" * (not step.changes)
+            if left_out and not step.number:
+                yield f"... {counted(left_out, 'step')}"
+
+    def data(self) -> list[dict[str, Any]]:
+        return [{"step": s.number, "change": str(s), "changed": s.changes} for s in self._steps]

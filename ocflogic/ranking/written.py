@@ -18,10 +18,10 @@ def pairs(rows: Rows) -> list[tuple[Source, int | float]]:
     """The items of a mapping, or the pairs of a list."""
     if isinstance(rows, Mapping):
         return list(rows.items())
-    listed = list(rows) if isinstance(rows, Iterable) else [None]
+    listed: list[Any] = list(rows) if isinstance(rows, Iterable) else [None]
     if not all(isinstance(row, tuple | list) and len(row) == 2 for row in listed):
         raise OcfError('expected formulas with numbers, such as {"bird and flies": 0, "bird": 2}')
-    return listed  # type: ignore[return-value]
+    return listed
 
 
 def table_edits(signature: Signature, rows: Rows) -> list[Edit]:
