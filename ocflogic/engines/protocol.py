@@ -15,6 +15,13 @@ def as_rank(rank: int | None) -> Rank:
     return math.inf if rank is None else rank
 
 
+def degree_between(rank: int | None, against: int | None) -> Rank:
+    """The degree of belief, given the least ranks for and against."""
+    if rank is None:
+        return 0 if against is None else -math.inf
+    return math.inf if against is None else against - rank
+
+
 class Proposition(Protocol):
     """A set of worlds, which has a complement."""
 

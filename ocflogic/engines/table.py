@@ -9,82 +9,14 @@ from numpy.typing import NDArray
 
 from ocflogic import limits
 from ocflogic.deadline import check_deadline
+from ocflogic.engines.world_sets import WorldSets
 from ocflogic.errors import TooLarge
-from ocflogic.logic.diagrams import decision_formula
-from ocflogic.logic.formula import FALSE, TRUE, Formula, interpret
+from ocflogic.logic.formula import FALSE, TRUE, Formula
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
 from ocflogic.text import abbreviated
 
 _INT64_ROOM = 2**62
-_CACHED_BITS = 2**22
-_FORMULA_BITS = 2**33
-
-
-class _WorldSets:
-    """Sets of worlds as the bits of an integer. The last variable changes fastest."""
-
-    def __init__(self, signature: Signature) -> None:
-        self.size = signature.size
-        self.all = (1 << self.size) - 1
-        self.strides: dict[Variable, int] = {}
-        stride = self.size
-        for variable in signature.variables:
-            self.strides[variable] = stride = stride // len(variable.values)
-        self._memo: dict[Formula, int] = {}
-
-    def of(self, formula: Formula) -> int:
-        memo = self._memo
-        if formula in memo:
-            return memo[formula]
-        if self.size > 2**12 and formula.size * self.size > _FORMULA_BITS:
-            raise TooLarge("the formula is too long for a table of this size; use the engine 'sat'")
-        worlds = interpret(formula, self, memo)
-        if len(memo) > 128 + _CACHED_BITS // (self.size + 2000):
-            self._memo = {}  # a new one, as another thread may be filling the old
-        return worlds
-
-    def atom(self, variable: Variable, indices: frozenset[int]) -> int:
-        stride = self.strides[variable]
-        worlds = sum(((1 << stride) - 1) << (index * stride) for index in indices)
-        period = stride * len(variable.values)
-        while period < self.size:
-            worlds |= worlds << period
-            period *= 2
-        return worlds & self.all
-
-    def negate(self, worlds: int) -> int:
-        return worlds ^ self.all
-
-    def conjoin(self, sets: Sequence[int]) -> int:
-        common = self.all
-        for worlds in sets:
-            common &= worlds
-        return common
-
-    def mask(self, worlds: int) -> NDArray[np.bool_]:
-        packed = np.frombuffer(worlds.to_bytes((self.size + 7) // 8, "little"), np.uint8)
-        return np.unpackbits(packed, count=self.size, bitorder="little").view(np.bool_)
-
-    def formula(self, mask: NDArray[np.bool_]) -> Formula:
-        """A formula for a set of worlds, which branches on one variable after the other."""
-        formulas = [FALSE, TRUE]
-        codes = mask.astype(np.intp)
-        for variable in reversed(self.strides):
-            check_deadline()
-            rows = codes.reshape(-1, len(variable.values))
-            distinct: dict[tuple[int, ...], int] = {}
-            numbers = [distinct.setdefault(row, len(distinct)) for row in map(tuple, rows.tolist())]
-            codes = np.array(numbers)
-            formulas = [_branching(variable, row, formulas) for row in distinct]
-        return formulas[int(codes[0])]
-
-
-def _branching(variable: Variable, row: Sequence[int], formulas: list[Formula]) -> Formula:
-    cases: dict[int, list[int]] = {}
-    for index, code in enumerate(row):
-        cases.setdefault(code, []).append(index)
-    return decision_formula(variable, ((values, formulas[code]) for code, values in cases.items()))
 
 
 class TableEngine:
@@ -98,7 +30,7 @@ class TableEngine:
                 f"the engine 'table' holds {limits.TABLE_WORLDS:,} worlds at most, and this "
                 f"signature has {abbreviated(signature.size)}; use the engine 'auto'"
             )
-        self._sets = _WorldSets(signature)
+        self._sets = WorldSets(signature)
         self._known = 0
         self._possible = self._sets.all
         # A world's rank is `_offset` plus its entry. Copies share the array, so it never changes.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ocflogic.deadline import time_limit
 from ocflogic.engines.choice import new_engine, resolve
-from ocflogic.engines.protocol import Engine, Rank, as_rank
+from ocflogic.engines.protocol import Engine, Rank, as_rank, degree_between
 from ocflogic.errors import OcfError
 from ocflogic.files import Path
 from ocflogic.integers import natural
@@ -126,9 +126,7 @@ class Ranking:
             against = complement_rank(self._ranks, rule.verified, rank)
         else:
             against = self._ranks.least(rule.falsified)
-        if rank is None:
-            return 0 if against is None else -math.inf
-        return math.inf if against is None else against - rank
+        return degree_between(rank, against)
 
     def believes(self, query: Source) -> bool:
         """Whether the degree of belief is positive."""

@@ -6,7 +6,7 @@ symbolic world, and the claim that this world breaks the right column; it must f
 """
 
 import random
-from itertools import product
+from itertools import pairwise, product
 
 import pytest
 import z3
@@ -94,9 +94,7 @@ def scenarios(left_column, variables, engine):
     names = [f"x{i}" for i in range(variables)]
     quarter = variables // 4
     bounds = [0, quarter, 2 * quarter, 3 * quarter, variables]
-    a, b, c, d = (
-        random_formula(names[i:j], chance) for i, j in zip(bounds, bounds[1:], strict=False)
-    )
+    a, b, c, d = (random_formula(names[i:j], chance) for i, j in pairwise(bounds))
     parts = dict(
         zip(PARTS, [f"({a}) and ({b})", f"({a}) and not ({b})", f"not ({a})"], strict=True)
     )
