@@ -1,0 +1,236 @@
+"""Inference from belief bases, beside InfOCF.
+
+    python -m benchmarks.inference --peer INFOCF_PYTHON --bases CLKR_RANDOM [PART ...]
+
+INFOCF_PYTHON is an interpreter that has InfOCF. CLKR_RANDOM is the folder with the CLKR
+collection's randomTest_*.cl and randomQueries_*.clq. Parts that lack what they need are skipped.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.inference_bases import hierarchy
+from benchmarks.measure import cpu_time, duration, geometric_mean, print_table
+from ocflogic import BeliefBase, Undecided
+from ocflogic.inference import SYSTEMS
+
+SIZES = ["10_10", "20_20", "40_40", "60_60", "60_120", "80_120", "120_120", "120_200"]
+EXAMPLE = [str(Path(__file__).parents[1] / "examples" / f"birds.{end}") for end in ("cl", "clq")]
+PEER_SCRIPT = str(Path(__file__).with_name("inference_peer.py"))
+SLOW_QUERY = 2
+
+
+class Peer:
+    """InfOCF in a process that has made its imports and answered once under each system."""
+
+    def __init__(self, python, cap):
+        self.command, self.cap, self.process = [python, "-W", "ignore", PEER_SCRIPT], cap, None
+
+    def answer(self, base, queries, system):
+        """CPU seconds and the answers, which are `None` at the cap."""
+        if self.process is None:
+            pipe = subprocess.PIPE
+            self.process = subprocess.Popen(self.command, stdin=pipe, stdout=pipe, text=True)
+            for warming in SYSTEMS:
+                self.answer(*EXAMPLE, warming)
+        print(json.dumps([base, queries, system, self.cap]), file=self.process.stdin, flush=True)
+        if line := self.process.stdout.readline():
+            return json.loads(line)
+        if self.close() >= 0:
+            sys.exit("InfOCF failed")
+        return self.cap, None
+
+    def close(self):
+        process, self.process = self.process, None
+        if process is None:
+            return 0
+        process.communicate()
+        return process.returncode
+
+
+def answer(base_file, query_file, system):
+    base = BeliefBase.load(base_file)
+    return [base.entails(query, system) for query in base.load_queries(query_file)]
+
+
+def compare(peer, problems, system):
+    """Mean CPU seconds of InfOCF and of ocflogic, and whether InfOCF's is only a lower bound."""
+    theirs = ours = 0
+    capped = False
+    for problem in problems:
+        seconds, expected = peer.answer(*problem, system)
+        own_seconds, found = cpu_time(partial(answer, *problem, system))
+        if expected not in (None, found):
+            print(f"different answers: {problem[0]}, {system}", file=sys.stderr)
+        theirs, ours, capped = theirs + seconds, ours + own_seconds, capped or expected is None
+    return theirs / len(problems), ours / len(problems), capped
+
+
+def cell(theirs, ours, capped):
+    bound = "≥ " * capped
+    return f"{bound}{duration(theirs)} / {duration(ours)} = {bound}{theirs / ours:.0f}×"
+
+
+def public(options, size, count=None):
+    """The first problems of a size, or all that the folder has."""
+    files = sorted(options.bases.glob(f"randomTest_{size}_*.cl"), key=lambda f: (len(f.name), f))
+    queries = (f.with_name(f.name.replace("Test", "Queries") + "q") for f in files)
+    return [(str(base), str(asked)) for base, asked in zip(files, queries, strict=True)][:count]
+
+
+def generated(folder, *arguments, **shape):
+    files = [os.path.join(folder, f"{arguments}{list(shape)}.{end}") for end in ("cl", "clq")]
+    for file, text in zip(files, hierarchy(*arguments, **shape), strict=True):
+        Path(file).write_text(text)
+    return files
+
+
+def random_bases(options):
+    """Reading a base and answering its ten queries: InfOCF / ocflogic."""
+    ratios = []
+
+    def row(size):
+        problems = public(options, size, options.count)
+        cells = [compare(options.peer, problems, system) for system in SYSTEMS]
+        ratios.extend(theirs / ours for theirs, ours, _ in cells)
+        return [size.replace("_", ", "), *(cell(*measured) for measured in cells)]
+
+    print_table(["atoms, rules", *SYSTEMS], map(row, options.sizes))
+    print(f"geometric mean {geometric_mean(ratios):.0f}×, least {min(ratios):.0f}×\n")
+
+
+def whole_command(options):
+    """A new process for one base: CPU time with start-up, and peak memory."""
+
+    def measure(command, given=""):
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+        with process.stdin as stdin:
+            stdin.write(given.encode())
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        bound = "≥ " * bool(status)
+        return f"{bound}{duration(usage.ru_utime + usage.ru_stime)}, {bound}{megabytes:.0f} MB"
+
+    def row(size, system):
+        problem = public(options, size)[0]
+        job = json.dumps([*problem, system, options.peer.cap]) + "\n"
+        ours = [sys.executable, "-m", "ocflogic", "infer", *problem, "--system", system]
+        return [size.replace("_", ", "), system, measure(options.peer.command, job), measure(ours)]
+
+    cases = [(size, system) for size in (SIZES[0], SIZES[-1]) for system in ("z", "w", "c")]
+    print_table(["atoms, rules", "system", "InfOCF", "ocflogic"], (row(*case) for case in cases))
+
+
+def hard_queries(options):
+    """Each c-inference query on every base of a size; the first of a base includes its layers."""
+
+    def row(size):
+        times = []
+        for base_file, query_file in public(options, size):
+            base = BeliefBase.load(base_file)
+            for query in base.load_queries(query_file):
+                times.append(cpu_time(partial(attempt, base, query))[0])
+        times.sort()
+        within = sum(seconds <= SLOW_QUERY for seconds in times)
+        marks = (duration(times[(len(times) - 1) * percent // 100]) for percent in (50, 99))
+        return [size.replace("_", ", "), f"{within} of {len(times)}", *marks]
+
+    def attempt(base, query):
+        try:
+            return base.entails(query, "c", timeout=4 * SLOW_QUERY)
+        except Undecided:
+            return None
+
+    header = ["atoms, rules", f"within {SLOW_QUERY} s", "median", "99th percentile"]
+    print_table(header, map(row, options.sizes[-1:]))
+
+
+def hierarchies(options):
+    """c-inference on class hierarchies with exceptions: InfOCF / ocflogic."""
+
+    def row(size):
+        seeds = range(options.seed, options.seed + options.count)
+        shapes = [[generated(folder, size, s, **shape) for s in seeds] for shape in ({}, DEEP)]
+        return [size, *(cell(*compare(options.peer, problems, "c")) for problems in shapes)]
+
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["rules", "bushy", "deep"], map(row, [25, 50, 75, 100]))
+
+
+def large_hierarchy(options):
+    """Reading a hierarchy, and answering its ten queries."""
+
+    def row(size):
+        problem = generated(folder, size, options.seed)
+        return [size, *(duration(cpu_time(partial(answer, *problem, s))[0]) for s in systems)]
+
+    systems = ["p", "z", "lex", "w"]
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["rules", *systems], map(row, [500, 5000]))
+
+
+def rankings(options):
+    """Making a base's ranking and ranking a query with it; listing ten minimal impact vectors."""
+
+    def rank(problem, kind):
+        base = BeliefBase.load(problem[0])
+        return base.ranking(kind).rank(base.load_queries(problem[1])[0].conditional)
+
+    def list_impacts(problem):
+        return list(islice(BeliefBase.load(problem[0]).minimal_impacts(), 10))
+
+    def row(size):
+        jobs = [*(partial(rank, kind=kind) for kind in ("z", "lex", "c")), list_impacts]
+        problems = public(options, size, options.count)
+        times = ([cpu_time(partial(job, problem))[0] for problem in problems] for job in jobs)
+        return [size.replace("_", ", "), *(duration(max(seconds)) for seconds in times)]
+
+    header = ["atoms, rules (slowest base)", "z", "lex", "c", "ten vectors"]
+    print_table(header, map(row, ["20_20", "120_120", "120_200"]))
+
+
+DEEP = {"deep": True}
+PARTS = {
+    "random": (random_bases, {"peer", "bases"}),
+    "command": (whole_command, {"peer", "bases"}),
+    "hard": (hard_queries, {"bases"}),
+    "hierarchies": (hierarchies, {"peer"}),
+    "large": (large_hierarchy, set()),
+    "rankings": (rankings, {"bases"}),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
+    parser.add_argument("--peer", help="an interpreter that has InfOCF")
+    parser.add_argument("--bases", type=Path, help="the folder of CLKR's random bases")
+    parser.add_argument("--sizes", nargs="+", default=SIZES, metavar="ATOMS_RULES")
+    parser.add_argument("--count", type=int, default=10, help="bases for each cell")
+    parser.add_argument("--seed", type=int, default=0, help="of the first generated base")
+    parser.add_argument("--cap", type=float, default=10, help="InfOCF's CPU seconds for a base")
+    options = parser.parse_args()
+    options.peer = options.peer and Peer(options.peer, options.cap)
+    for system in SYSTEMS:  # builds the grammar, which is left out like the imports
+        answer(*EXAMPLE, system)
+    for name in options.parts or PARTS:
+        part, needs = PARTS[name]
+        print(f"## {name}: {part.__doc__}\n")
+        if all(getattr(options, need) for need in needs):
+            part(options)
+        else:
+            print(f"skipped: it needs --{' and --'.join(sorted(needs))}\n")
+    if options.peer:
+        options.peer.close()
+
+
+if __name__ == "__main__":
+    main()

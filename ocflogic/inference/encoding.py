@@ -1,0 +1,120 @@
+"""A list of conditionals in one incremental SAT solver.
+
+Rules are known by their positions in the list. A strict fact F is the rule (false | ¬F), which
+nothing tolerates, so the algorithms need no second kind of constraint.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ocflogic.engines.maxsat import minimise
+from ocflogic.engines.oracle import Oracle
+from ocflogic.logic.conditional import Conditional
+
+
+class Query(NamedTuple):
+    """The literals of A, AB and A¬B for a conditional (B|A)."""
+
+    applies: int
+    verified: int
+    falsified: int
+
+
+class Encoding:
+    """Has a literal for "verified" and one for "falsified" for each rule.
+
+    No rule is ever asserted, so any subset of them can be reasoned about through assumptions.
+    """
+
+    def __init__(self, conditionals: Sequence[Conditional]) -> None:
+        oracle = self.oracle = Oracle()
+        self.solve = oracle.solve
+        literal = oracle.literal
+        halves = [(literal(rule.antecedent), literal(rule.consequent)) for rule in conditionals]
+        self.verified = _gates(oracle, halves)
+        self.falsified = _gates(oracle, [(given, -then) for given, then in halves])
+        self.rules = range(len(conditionals))
+        self._fresh_size = oracle.size
+
+    @property
+    def is_cluttered(self) -> bool:
+        """Whether what past queries left behind slows the solver more than starting anew would."""
+        return self.oracle.size > 2 * self._fresh_size + 1000
+
+    def query(self, conditional: Conditional) -> Query:
+        """Encode a conditional that is not one of the rules."""
+        oracle = self.oracle
+        given, then = oracle.literal(conditional.antecedent), oracle.literal(conditional.consequent)
+        return Query(given, oracle.conjoin((given, then)), oracle.conjoin((given, -then)))
+
+    def keeping(self, rules: Iterable[int]) -> list[int]:
+        """Assumptions that none of the rules is falsified."""
+        first = -self.falsified.start
+        return [first - rule for rule in rules]
+
+    def broken(self, model: Sequence[int] | None = None) -> set[int]:
+        """The rules that a model falsifies; by default the latest one."""
+        return _true_among(model or self.oracle.model(), self.falsified)
+
+    def confirmed(self) -> set[int]:
+        """The rules that the latest model verifies."""
+        return _true_among(self.oracle.model(), self.verified)
+
+    def blamed(self) -> set[int]:
+        """After an unsatisfiable call, the kept rules that it rests on."""
+        gates = self.falsified
+        return {-kept - gates.start for kept in self.oracle.core() if -kept in gates}
+
+    def cheapest(
+        self, given: Sequence[int], impacts: Mapping[int, int]
+    ) -> tuple[int, set[int]] | None:
+        """The least sum of impacts that a world under `given` pays, and what it falsifies."""
+        falsified = self.falsified
+        wanted = {-falsified[rule]: impact for rule, impact in impacts.items() if impact}
+        optimum = minimise(self.oracle, given, wanted)
+        return None if optimum is None else (optimum.cost, self.broken(optimum.model))
+
+    def minimal_core(self, given: Sequence[int], rules: Collection[int]) -> list[int]:
+        """A minimal subset of `rules` that cannot be kept under `given`, as all of them cannot."""
+        needed: list[int] = []
+        untested = sorted(rules)
+        while untested:
+            rule = untested.pop()
+            if self.solve([*given, *self.keeping(needed), *self.keeping(untested)]):
+                needed.append(rule)
+            else:
+                untested = sorted(self.blamed().intersection(untested))
+        return sorted(needed)
+
+    @contextmanager
+    def switch(self) -> Iterator[int]:
+        """A literal to guard clauses with, which are void after the block."""
+        literal = self.oracle.fresh()
+        try:
+            yield literal
+        finally:
+            self.oracle.solver.add_clause([-literal])
+
+    def require(self, clause: Sequence[int]) -> None:
+        """Add a clause, which must be guarded by a literal that only its author assumes."""
+        self.oracle.solver.add_clause(clause)
+
+    def forbid(self, guard: int, rules: Iterable[int]) -> None:
+        """Make `guard` imply that none of the rules is falsified."""
+        add_clause = self.oracle.solver.add_clause
+        for kept in self.keeping(rules):
+            add_clause((-guard, kept))
+
+
+def _gates(oracle: Oracle, pairs: Sequence[tuple[int, int]]) -> range:
+    """Conjunctions with consecutive numbers, so that one slice of a model shows them all."""
+    first = oracle.size + 1
+    for pair in pairs:
+        oracle.conjoin(pair)
+    return range(first, oracle.size + 1)
+
+
+def _true_among(model: Sequence[int], gates: range) -> set[int]:
+    first = gates.start
+    return {literal - first for literal in model[first - 1 : gates.stop - 1] if literal > 0}

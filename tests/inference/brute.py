@@ -1,0 +1,158 @@
+"""The inference systems straight from their definitions, over a list of all worlds."""
+
+import math
+import random
+from itertools import combinations, product
+
+import z3
+
+from ocflogic import BeliefBase, Signature
+
+
+def all_worlds(signature):
+    return [dict(zip(signature, values, strict=True)) for values in product(*signature.values())]
+
+
+class Brute:
+    """Worlds are known by their positions, and rules by theirs."""
+
+    def __init__(self, signature, rules, facts=()):
+        self.worlds = all_worlds(signature)
+        self.verifying = [self.where(rule.verified) for rule in rules]
+        self.falsifying = [self.where(rule.falsified) for rule in rules]
+        allowed = set(range(len(self.worlds))).intersection(*map(self.where, facts))
+        self.allowed = allowed
+        self.layers, self.strict = peel(self.verifying, self.falsifying, allowed)
+        self.possible = allowed.difference(*(self.falsifying[rule] for rule in self.strict))
+
+    @classmethod
+    def of(cls, base):
+        return cls(base.signature, base.rules, base.facts)
+
+    @classmethod
+    def of_parts(cls, signature, parts):
+        """From the `Rule`s of an explanation."""
+        rules = [part.conditional for part in parts if not part.is_fact]
+        facts = [~part.conditional.antecedent for part in parts if part.is_fact]
+        return cls(signature, rules, facts)
+
+    def where(self, formula):
+        return {index for index, world in enumerate(self.worlds) if formula.holds(world)}
+
+    def broken(self, world):
+        return frozenset(i for i, worlds in enumerate(self.falsifying) if world in worlds)
+
+    def by_layer(self, world):
+        return [self.broken(world).intersection(layer) for layer in reversed(self.layers)]
+
+    def z_rank(self, world):
+        return max(
+            (k + 1 for k, layer in enumerate(self.layers) if self.broken(world) & layer), default=0
+        )
+
+    def beats(self, system, world, other):
+        if system == "z":
+            return self.z_rank(world) < self.z_rank(other)
+        mine, theirs = self.by_layer(world), self.by_layer(other)
+        if system == "lex":
+            return list(map(len, mine)) < list(map(len, theirs))
+        return next((a < b for a, b in zip(mine, theirs, strict=True) if a != b), False)
+
+    def entails(self, query, system):
+        good = self.where(query.verified) & self.possible
+        bad = self.where(query.falsified) & self.possible
+        if not bad or not good:
+            return not bad
+        if system == "p":
+            _, strict = peel([*self.verifying, bad], [*self.falsifying, good], self.possible)
+            return len(self.verifying) in strict
+        if system == "c":
+            return self._c_entails(good, bad)
+        return all(any(self.beats(system, u, w) for u in good) for w in bad)
+
+    def rank(self, worlds, impacts):
+        costs = (sum(impacts[i] for i in self.broken(w)) for w in worlds & self.possible)
+        return min(costs, default=math.inf)
+
+    def accepts(self, impacts):
+        return all(
+            self.rank(self.verifying[i], impacts) < self.rank(self.falsifying[i], impacts)
+            for layer in self.layers
+            for i in layer
+        )
+
+    def minimal_impacts(self, most):
+        """Those with no entry above `most`."""
+        rules = range(len(self.verifying))
+        choices = [[math.inf] if rule in self.strict else range(most + 1) for rule in rules]
+        minimal = []
+        for vector in product(*choices):  # a vector comes after all that lie below it
+            below = (all(a <= b for a, b in zip(m, vector, strict=True)) for m in minimal)
+            if not any(below) and self.accepts(vector):
+                minimal.append(vector)
+        return minimal
+
+    def _c_entails(self, good, bad):
+        """The whole constraint problem, over unbounded integers."""
+
+        def costs(worlds):
+            sets = {self.broken(world) for world in worlds & self.possible}
+            least = [s for s in sets if not any(other < s for other in sets)]
+            return [f"(+ 0 {' '.join(f'i{rule}' for rule in s)})" for s in least]
+
+        def some_below_all(relation, low, high):
+            each = (" ".join(f"({relation} {a} {b})" for b in costs(high)) for a in costs(low))
+            return f"(assert (or {' '.join(f'(and true {part})' for part in each)}))"
+
+        rules = [rule for layer in self.layers for rule in layer]
+        text = [f"(declare-const i{rule} Int) (assert (>= i{rule} 0))" for rule in rules]
+        text += [some_below_all("<", self.verifying[i], self.falsifying[i]) for i in rules]
+        solver = z3.SimpleSolver()
+        solver.from_string("".join(text) + some_below_all("<=", bad, good))
+        return solver.check() == z3.unsat
+
+
+def peel(verifying, falsifying, worlds):
+    layers, left = [], set(range(len(verifying)))
+    while True:
+        unbroken = worlds.difference(*(falsifying[rule] for rule in left))
+        layer = {rule for rule in left if verifying[rule] & unbroken}
+        if not layer:
+            return layers, left
+        layers.append(layer)
+        left = left - layer
+
+
+def proper_subsets(items):
+    return (subset for size in range(len(items)) for subset in combinations(items, size))
+
+
+def random_case(seed, most_rules=8, queries=6):
+    """A small base and queries. Some have a many-valued variable, and some a fact."""
+    rng = random.Random(seed)
+    variables = dict.fromkeys("abcde"[: rng.randint(3, 5)], bool)
+    atoms = list(variables)
+    if seed % 4 == 0:
+        variables["a"] = [1, 2, 3]
+        atoms[:1] = ["a = 1", "a = 2", "a in {2, 3}"]
+
+    def formula(sizes):
+        literals = [rng.choice(["", "not "]) + a for a in rng.sample(atoms, rng.choice(sizes))]
+        return rng.choice([" and ", " and ", " or "]).join(literals) or "true"
+
+    def conditional(sizes):
+        return f"({formula([1, 1, 2])} | {formula(sizes)})"
+
+    rules = [conditional([0, 1, 1, 2, 2]) for _ in range(rng.randint(2, most_rules))]
+    facts = [f"{formula([1])} -> {formula([1, 2])}"] * (seed % 5 == 0)
+    base = BeliefBase(Signature(variables), rules, facts)
+    return base, [base.parse_queries(conditional([1, 2, 3]))[0].conditional for _ in range(queries)]
+
+
+def random_cases(seeds, **options):
+    """With its brute-force twin, each random case that has a possible world."""
+    for seed in seeds:
+        base, queries = random_case(seed, **options)
+        brute = Brute.of(base)
+        if brute.possible:
+            yield base, queries, brute

@@ -1,0 +1,159 @@
+"""The five systems against brute force, worked examples and public answers."""
+
+import csv
+import re
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from benchmarks.inference_bases import doubling, hierarchy
+from ocflogic import BeliefBase, OcfError, parse
+from ocflogic.inference import SYSTEMS, Contradictory
+from tests.inference.brute import Brute, random_cases
+
+CLKR = Path(__file__).parents[3] / "shared" / "clkr"
+needs_clkr = pytest.mark.skipif(not CLKR.is_dir(), reason="the CLKR collection is not at hand")
+INCLUSIONS = [("p", "z"), ("z", "w"), ("w", "lex"), ("p", "c"), ("c", "w")]
+
+
+def verdicts(base, query):
+    """The systems under which the query follows, which must respect their inclusions."""
+    found = {system for system in SYSTEMS if base.entails(query, system)}
+    assert all(wider in found for narrower, wider in INCLUSIONS if narrower in found)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("rules", "query", "expected"),
+    [
+        ("(f|b),(!f|p),(b|p),(w|b)", "(!b;x | p,(!b;f,!w))", "lex"),
+        ("(a|Top)", "(a|Top)", "p z lex w c"),
+        ("(a|a),(b|a)", "(!b|a)", ""),
+        ("(b|a),(!b|a),(c|b)", "(!c|b)", ""),
+        ("(b|a),(!b|a),(c|b)", "(c|b)", "p z lex w c"),
+        ("(Bottom|a)", "(b|a)", "p z lex w c"),
+        ("", "(a|a)", "p z lex w c"),
+        ("", "(b|a)", ""),
+        ("(f|b),(!f|p),(b|p),(w|b)", "(w|p)", "lex w c"),
+        ("(f|b),(!f|p),(b|p)", "(f|b,x)", "z lex w c"),
+    ],
+)
+def test_worked_case(rules, query, expected):
+    base = BeliefBase.from_text(f"signature a,b,c,f,p,w,x conditionals case{{{rules}}}")
+    assert verdicts(base, query) == set(expected.split())
+
+
+def test_random_bases_agree_with_brute_force():
+    patterns = Counter()
+    for base, queries, brute in random_cases(range(400)):
+        for query in queries:
+            found = verdicts(base, query)
+            assert found == {s for s in SYSTEMS if brute.entails(query, s)}, (base.rules, query)
+            patterns[frozenset(found)] += 1
+    # Each system is told apart from its neighbours.
+    assert len(patterns) >= 7
+
+
+def test_c_inference_agrees_with_brute_force_where_the_bounds_leave_it_open():
+    outcomes = Counter()
+    for base, queries, brute in random_cases(range(1000, 1700), most_rules=11, queries=25):
+        for query in queries:
+            if base.entails(query, "w") and not base.entails(query, "p"):
+                outcomes[answer := base.entails(query, "c")] += 1
+                assert answer == brute.entails(query, "c"), (base.rules, query)
+    assert min(outcomes[True], outcomes[False]) > 30
+
+
+def test_small_hierarchies_agree_with_brute_force():
+    for seed in range(6):
+        text, queries = hierarchy(10, seed)
+        base = BeliefBase.from_text(text)
+        brute = Brute.of(base)
+        for _, query in base.parse_queries(queries):
+            assert verdicts(base, query) == {s for s in SYSTEMS if brute.entails(query, s)}
+
+
+def test_impacts_have_no_fixed_bound():
+    """With impacts capped below 2^23 there is no c-representation, and everything would follow."""
+    base = BeliefBase.from_text(doubling(24))
+    assert next(base.minimal_impacts()) == tuple(2**i for i in range(24))
+    assert max(base.explain("(x | a23)", "c").impacts) >= 2**23
+    earlier = ",".join(f"a{i},!b{i}" for i in range(23))
+    assert base.entails(f"(x | (x,{earlier}) ; (!x,a23,!b23))", "c")
+
+
+def test_layers_and_strict_rules_agree_with_brute_force():
+    statuses = Counter()
+    for base, _, brute in random_cases(range(200)):
+        report = base.check()
+        assert [{rule.number - 1 for rule in layer} for layer in report.layers] == brute.layers
+        assert {rule.number - 1 for rule in report.strict} == brute.strict
+        assert report.status == ("weakly consistent" if brute.strict else "consistent")
+        statuses[report.status] += 1
+    assert min(statuses.values()) > 20
+
+
+def test_a_base_without_a_world_is_an_error_under_every_system():
+    base = BeliefBase(["a", "b"], ["(b | a)", "a", "not a"])
+    for system in SYSTEMS:
+        with pytest.raises(Contradictory, match=r"rule 2: \(a \| true\); rule 3: \(not a"):
+            base.entails("(b | a)", system)
+
+
+def test_queries_come_in_any_form():
+    base = BeliefBase({"bird": bool, "colour": ["black", "white"]}, ["(colour = black | bird)"])
+    formula = parse("bird -> colour != white", base.signature)
+    for query in ("(colour != white | bird)", formula, formula.to_sympy(), "(!bird;bird|Top)"):
+        assert base.entails(query, "W")
+    assert not base.entails({"bird": True})
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda base: base.entails("(a | a)", "y"), "unknown inference system 'y'"),
+        (lambda base: base.entails("(a | aa)"), "undeclared name 'aa'; did you mean 'a'"),
+        (lambda base: base.entails("(not a | aa)"), "column 10: undeclared name 'aa'"),
+        (lambda base: base.entails(3), "type int"),
+        (lambda base: base.entails(parse("b", ["b"])), "undeclared name 'b'"),
+        (lambda base: base.entails("a", timeout=-1), "a timeout must be"),
+        (lambda base: base.ranking("w"), "no ranking of the kind 'w'"),
+        (lambda base: base.ranking("z", engine="fast"), "unknown engine"),
+        (lambda base: base.c_representation([1, 2]), "one impact for each of 1 rule"),
+        (lambda base: base.c_representation([0]), "do not accept rule 1"),
+        (lambda base: BeliefBase(["a"], facts=["(a | a)"]), "not a conditional"),
+        (lambda base: BeliefBase.from_text(b"(a|b)"), "type bytes"),
+    ],
+)
+def test_bad_arguments(call, message):
+    with pytest.raises(OcfError, match=message):
+        call(BeliefBase(["a"], ["a"]))
+
+
+@needs_clkr
+def test_every_public_answer():
+    load = cache(lambda name: BeliefBase.load(CLKR / name))
+    with open(CLKR / "answers.csv", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) > 2800
+    for row in rows:
+        # A few queries on birds name atoms that their base does not declare.
+        atoms = set(re.findall(r"\w+", row["query"])) - {"Top", "Bottom"}
+        base = load(row["base"])
+        if not atoms <= base.signature.keys():
+            base = base.with_variables(atoms)
+        [query] = base.parse_queries(row["query"])
+        assert verdicts(base, query) == {s for s in SYSTEMS if row[s] == "true"}, row
+
+
+@needs_clkr
+@pytest.mark.parametrize("size", ["20_20", "60_120", "120_200"])
+def test_inclusions_on_public_random_bases(size):
+    counts = Counter()
+    for number in range(10):
+        base = BeliefBase.load(CLKR / "random" / f"randomTest_{size}_{number}.cl")
+        for query in base.load_queries(CLKR / "random" / f"randomQueries_{size}_{number}.clq"):
+            counts.update(verdicts(base, query))
+    assert 0 < counts["p"] < counts["lex"] < 100
