@@ -1,0 +1,155 @@
+"""Finding the variables that matter, from remembered steps.
+
+A variable matters if it helps to predict the reward, the end of the episode, which actions are
+legal, or the next value of a variable that matters. Such a set is all that an optimal policy needs.
+
+Each of these targets has its own predictors, which are added and dropped one at a time. The score
+is the Bayesian evidence for a table with one distribution of outcomes for each action and
+combination of predictors. Splitting the table by a futile variable lowers that score.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, combinations, islice
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ocflogic.rl.agents.agent import Step
+
+Column: TypeAlias = NDArray[np.int64]
+
+PAYOFF, LEGALITY = -1, -2  # the targets that are no variables
+REWARD_CLASSES = 16
+# The evidence that a variable must add, as a natural logarithm, beyond the price of naming it.
+MARGIN = 6.0
+# The weight, in steps, of an action's overall distribution in each of its cells.
+PRIOR = 1.0
+
+
+class Evidence:
+    """How well sets of variables predict one outcome of the steps."""
+
+    def __init__(self, states: Column, sizes: Sequence[int], actions: Column, outcomes: Column):
+        self._states, self._sizes = states, sizes
+        # A label is an action with an outcome. Labels are sorted by action.
+        span = int(outcomes.max()) + 1
+        pairs, self._labels, counts = np.unique(
+            actions * span + outcomes, return_inverse=True, return_counts=True
+        )
+        self._action_of = pairs // span
+        self._prior = PRIOR * counts / np.bincount(actions)[self._action_of]
+        self._log_prior = np.array([math.lgamma(weight) for weight in self._prior])
+
+    def of(self, predictors: Iterable[int]) -> float:
+        """The logarithm of the outcomes' probability, given these variables."""
+        cells = np.zeros_like(self._labels)
+        for variable in predictors:
+            cells = cells * self._sizes[variable] + self._states[variable]
+        keys, counts = np.unique(cells * len(self._prior) + self._labels, return_counts=True)
+        cells, labels = np.divmod(keys, len(self._prior))
+        actions = self._action_of[labels]
+        starts = np.ones(len(keys), bool)
+        starts[1:] = (cells[1:] != cells[:-1]) | (actions[1:] != actions[:-1])
+        totals = np.add.reduceat(counts, starts.nonzero()[0])
+        return float(
+            _log_gamma_sum(self._prior[labels] + counts)
+            - self._log_prior[labels].sum()
+            - _log_gamma_sum(PRIOR + totals)
+            + len(totals) * math.lgamma(PRIOR)
+        )
+
+
+def _log_gamma_sum(numbers: NDArray[np.float64]) -> float:
+    return math.fsum(map(math.lgamma, numbers.tolist()))
+
+
+class Experience:
+    """Steps as arrays, with one row of values for each variable."""
+
+    def __init__(self, steps: Iterable[Step], sizes: Sequence[int]) -> None:
+        states, _, actions, rewards, next_states, next_legal, ends = zip(*steps, strict=True)
+        self._sizes, self._next_legal = sizes, next_legal
+        self._before, self._after = (
+            np.fromiter(chain.from_iterable(rows), np.int64).reshape(len(rows), len(sizes)).T.copy()
+            for rows in (states, next_states)
+        )
+        self._actions, self._rewards = np.array(actions), np.array(rewards)
+        self._going_on = ~np.array(ends, bool)
+
+    def evidence(self, target: int) -> Evidence | None:
+        """What the steps say about a target, or None if it never varies."""
+        going_on = self._going_on
+        if target == PAYOFF:
+            states, actions = self._before, self._actions
+            outcomes = 2 * _reward_classes(self._rewards) + going_on
+        elif target == LEGALITY:
+            numbers = {
+                legal: number for number, legal in enumerate(dict.fromkeys(self._next_legal))
+            }
+            outcomes = np.fromiter(map(numbers.__getitem__, self._next_legal), np.int64)[going_on]
+            states, actions = self._after[:, going_on], np.zeros_like(outcomes)
+        else:
+            states, actions = self._before[:, going_on], self._actions[going_on]
+            # "Unchanged" is an outcome of its own, since most actions leave most variables alone.
+            later = self._after[target, going_on]
+            outcomes = np.where(later == states[target], 0, later + 1)
+        varies = len(outcomes) and outcomes.min() < outcomes.max()
+        return Evidence(states, self._sizes, actions, outcomes) if varies else None
+
+
+class Relevance:
+    """The predictors of each target, improved whenever there are more steps to go by."""
+
+    def __init__(self, sizes: Sequence[int], affordable: Callable[[Sequence[int]], bool]) -> None:
+        self.sizes = sizes
+        self.predictors: dict[int, tuple[int, ...]] = {}
+        self.searches = 0
+        self._affordable = affordable
+        self._price = MARGIN + math.log(len(sizes) or 1)
+
+    def search(self, steps: Iterable[Step]) -> tuple[int, ...]:
+        """The positions of the variables that matter."""
+        experience = Experience(steps, self.sizes)
+        relevant: list[int] = []
+        for target in chain((PAYOFF, LEGALITY), relevant):
+            if (evidence := experience.evidence(target)) is not None:
+                self.predictors[target] = self._improve(self.predictors.get(target, ()), evidence)
+                for variable in self.predictors[target]:
+                    if variable not in relevant and self._affordable([*relevant, variable]):
+                        relevant.append(variable)
+        self.searches += 1
+        return tuple(sorted(relevant))
+
+    def _improve(self, predictors: tuple[int, ...], evidence: Evidence) -> tuple[int, ...]:
+        score = evidence.of(predictors)
+        while True:
+            unused = [v for v in range(len(self.sizes)) if v not in predictors]
+            for additions in (combinations(unused, 1), self._some_pairs(unused)):
+                larger = filter(self._affordable, (predictors + more for more in additions))
+                best = max(((evidence.of(c), c) for c in larger), default=(score, predictors))
+                if best[0] > score + self._price * (len(best[1]) - len(predictors)):
+                    score, predictors = best
+                    break
+            else:
+                break
+        for variable in predictors:
+            others = tuple(v for v in predictors if v != variable)
+            if (without := evidence.of(others)) >= score:
+                score, predictors = without, others
+        return predictors
+
+    def _some_pairs(self, unused: Sequence[int]) -> Iterable[tuple[int, ...]]:
+        """Two variables may matter only together. Each search tries the next few pairs."""
+        count = len(unused)
+        gap = 1 + self.searches % max(1, count // 2)
+        pairs = ((unused[at], unused[(at + gap) % count]) for at in range(count))
+        return islice(pairs, math.comb(count, 2))
+
+
+def _reward_classes(rewards: NDArray[np.float64]) -> Column:
+    bounds = np.unique(rewards)
+    if len(bounds) > REWARD_CLASSES:
+        bounds = np.quantile(rewards, np.linspace(0, 1, REWARD_CLASSES // 2, endpoint=False))
+    return np.searchsorted(bounds, rewards, "right")

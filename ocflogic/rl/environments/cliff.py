@@ -1,0 +1,84 @@
+"""The short paper's task: walk along a cliff, knowing only roughly where the goal is."""
+
+from typing import Any, TypeAlias
+
+import gymnasium
+
+from ocflogic.rl.environments.futile import FutileVariables
+from ocflogic.rl.environments.walk import COMPASS, Walk, variable_space
+
+View: TypeAlias = tuple[int, ...]
+
+WIDTH, HEIGHT = 12, 4
+GOAL = (WIDTH - 1, 0)
+GOAL_REWARD, CLIFF_REWARD, CLOSER_REWARD, STEP_REWARD = 100.0, -10.0, 0.5, -1.0
+BEST_RETURN = STEP_REWARD + (WIDTH - 1) * CLOSER_REWARD + GOAL_REWARD
+
+_STEPS = ((0, 1), (0, -1), (1, 0), (-1, 0))
+_VARIABLES = {
+    "vertical": ("north", "level", "south"),
+    "horizontal": ("west", "level", "east"),
+    "distance": ("near", "middle", "far"),
+    "blocked": tuple(
+        "".join(side for bit, side in enumerate("NSEW") if sides >> bit & 1) or "none"
+        for sides in range(16)
+    ),
+}
+
+
+class CliffWalk(Walk[View]):
+    """12 × 4 cells, numbered row by row from the start. The cliff lies between start and goal.
+
+    An observation gives the position of each variable's value in `variables`.
+    """
+
+    variables = _VARIABLES
+
+    def __init__(self, max_steps: int = 100) -> None:
+        super().__init__(COMPASS, max_steps)
+        self.observation_space = variable_space(self.variables)
+        self.outcomes = _OUTCOMES
+
+    def observe(self) -> tuple[View, dict[str, Any]]:
+        return _VIEWS[self.position], {}
+
+
+def cliff_walk(futile: int = 2, max_steps: int = 100) -> gymnasium.Env[Any, int]:
+    """The cliff walk with the paper's futile variables."""
+    return FutileVariables(CliffWalk(max_steps), futile)
+
+
+def _inside(x: int, y: int) -> bool:
+    return 0 <= x < WIDTH and 0 <= y < HEIGHT
+
+
+def _is_cliff(x: int, y: int) -> bool:
+    return y == 0 and 0 < x < WIDTH - 1
+
+
+def _distance(x: int, y: int) -> int:
+    return abs(GOAL[0] - x) + abs(GOAL[1] - y)
+
+
+def _outcome(x: int, y: int, dx: int, dy: int) -> tuple[int, float, bool]:
+    to = (x + dx, y + dy) if _inside(x + dx, y + dy) else (x, y)
+    position = to[1] * WIDTH + to[0]
+    if to == GOAL or _is_cliff(*to):
+        return position, GOAL_REWARD if to == GOAL else CLIFF_REWARD, True
+    return position, CLOSER_REWARD if _distance(*to) < _distance(x, y) else STEP_REWARD, False
+
+
+def _view(x: int, y: int) -> View:
+    distance = _distance(x, y)
+    sides = [not _inside(x + dx, y + dy) or _is_cliff(x + dx, y + dy) for dx, dy in _STEPS]
+    return (
+        1 + (y > GOAL[1]) - (y < GOAL[1]),
+        1 + (x < GOAL[0]) - (x > GOAL[0]),
+        (distance >= 5) + (distance >= 10),
+        sum(blocked << bit for bit, blocked in enumerate(sides)),
+    )
+
+
+_CELLS = [(x, y) for y in range(HEIGHT) for x in range(WIDTH)]
+_OUTCOMES = [{a: _outcome(*cell, *step) for a, step in enumerate(_STEPS)} for cell in _CELLS]
+_VIEWS = [_view(*cell) for cell in _CELLS]

@@ -1,0 +1,70 @@
+"""Variables that say nothing about a task, to see whether an agent learns to ignore them."""
+
+from typing import Any, SupportsFloat
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from ocflogic import limits
+from ocflogic.errors import TooLarge
+from ocflogic.integers import natural
+from ocflogic.rl.environments.walk import BLOCK
+from ocflogic.rl.spaces import default_variables
+
+MOST_FUTILE = 1000
+
+
+class FutileVariables(
+    gymnasium.Wrapper[tuple[Any, ...], int, Any, int], gymnasium.utils.RecordConstructorArgs
+):
+    """Append `count` variables with `values` values each, drawn anew at every step.
+
+    An observation that is a tuple grows longer; any other becomes the first item of one. The task's
+    own random numbers stay as they were.
+    """
+
+    def __init__(self, env: gymnasium.Env[Any, int], count: int = 2, values: int = 4) -> None:
+        gymnasium.utils.RecordConstructorArgs.__init__(self, count=count, values=values)
+        super().__init__(env)
+        self._count = natural(count, "the number of futile variables")
+        self._values = natural(values, "the number of a futile variable's values", 1)
+        if self._count > MOST_FUTILE or self._values > limits.DOMAIN_SIZE:
+            raise TooLarge(
+                f"the limit is {MOST_FUTILE:,} futile variables of {limits.DOMAIN_SIZE:,} values"
+            )
+        inner = env.observation_space
+        self._extends = isinstance(inner, spaces.Tuple)
+        parts = inner.spaces if isinstance(inner, spaces.Tuple) else (inner,)
+        futile = [spaces.Discrete(self._values) for _ in range(self._count)]
+        self.observation_space = spaces.Tuple([*parts, *futile])
+        self._random = np.random.default_rng()
+        self._drawn: list[tuple[int, ...]] = []
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        """The task's variables, then `futile1`, `futile2` and so on."""
+        inner = default_variables(self.env)
+        names = (f"futile{n}" for n in range(1, len(inner) + self._count + 1))
+        unused = [name for name in names if name not in inner][: self._count]
+        return inner | dict.fromkeys(unused, range(self._values))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        if seed is not None:
+            self._random, self._drawn = np.random.default_rng([seed, 1]), []
+        return self._extended(observation), info
+
+    def step(
+        self, action: int
+    ) -> tuple[tuple[Any, ...], SupportsFloat, bool, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        return self._extended(observation), reward, terminated, truncated, info
+
+    def _extended(self, observation: Any) -> tuple[Any, ...]:
+        if not self._drawn:
+            block = self._random.integers(self._values, size=(BLOCK, self._count))
+            self._drawn = list(map(tuple, block.tolist()))
+        return (tuple(observation) if self._extends else (observation,)) + self._drawn.pop()
