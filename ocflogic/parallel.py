@@ -1,12 +1,11 @@
 """Run independent jobs in this process, on local processes or on a Dask cluster."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import TypeVar
 
 from ocflogic.errors import OcfError
+from ocflogic.integers import natural
 from ocflogic.optional import require
 
 Job = TypeVar("Job")
@@ -30,8 +29,8 @@ def fan_out(
     instead. ``progress`` labels a bar on standard error. Closing the iterator drops the jobs
     that are left.
     """
-    if workers is not None and workers < 1:
-        raise OcfError(f"the number of workers must be at least 1, not {workers}")
+    if workers is not None:
+        workers = natural(workers, "the number of workers", 1)
     with ExitStack() as stack:
         results: Iterator[Result]
         if scheduler is None and (workers == 1 or len(jobs) < 2):
@@ -41,7 +40,9 @@ def fan_out(
             if scheduler is not None:
                 _join_cluster(scheduler, stack)
                 stack.enter_context(joblib.parallel_config(backend="dask"))
-            pool = joblib.Parallel(n_jobs=workers or -1, return_as="generator")
+            pool = joblib.Parallel(
+                n_jobs=min(workers, len(jobs) or 1) if workers else -1, return_as="generator"
+            )
             results = stack.enter_context(closing(pool(map(joblib.delayed(function), jobs))))
         if progress is not None:
             bar = require("tqdm", "parallel").tqdm(results, desc=progress, total=len(jobs))

@@ -1,7 +1,7 @@
 """Stored worlds, matched by similarity, behind the four primitives of every ranking."""
 
 import copy
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, filterfalse
 from typing import NamedTuple, Self
 
@@ -58,11 +58,13 @@ class FeatureStore:
 
     def least(self, worlds: Selection, /) -> int | None:
         """The least rank among `worlds`."""
-        return self._rank(min(self._entries_of(worlds), default=None))
+        entries = self._entries_of(worlds)
+        return min(entries) + self._offset if entries else None
 
     def greatest(self, worlds: Selection, /) -> int | None:
         """The greatest rank among `worlds`."""
-        return self._rank(max(self._entries_of(worlds), default=None))
+        entries = self._entries_of(worlds)
+        return max(entries) + self._offset if entries else None
 
     def include(self, worlds: Selection, rank: int, /) -> bool:
         """Store the observation itself with each value. If it has one already, the least wins."""
@@ -131,13 +133,9 @@ class FeatureStore:
             observation = self.index.observations[self._observation_numbers[world]]
             yield observation, self._values[world], self._entries[world] + self._offset
 
-    def _rank(self, entry: int | None) -> int | None:
-        return None if entry is None else entry + self._offset
-
-    def _entries_of(self, worlds: Selection) -> Iterable[int]:
-        if worlds is self.everything:
-            return self._entries
-        return map(self._entries.__getitem__, self._select(worlds))
+    def _entries_of(self, worlds: Selection) -> list[int]:
+        entries = self._entries
+        return entries if worlds is self.everything else [entries[w] for w in self._select(worlds)]
 
     def _select(self, worlds: Selection) -> Sequence[int]:
         observation, wanted, negated = worlds
