@@ -15,6 +15,8 @@ from ocflogic.logic.variable import Variable
 class BddEngine(SymbolicEngine):
     """For signatures of any size whose variables are sparsely connected."""
 
+    name = "bdd"
+
     def _new_optimiser(self, cubes: Cubes) -> "_Splitter":
         return _Splitter()
 

@@ -7,11 +7,14 @@ revision, hardly any is built. Counters only add definitions, so the oracle stay
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from pysat.card import ITotalizer
+import pycard
 
 from ocflogic.engines.oracle import Oracle
+
+_MANY_CORES = 3
 
 
 class Limit(NamedTuple):
@@ -40,24 +43,29 @@ class Optimum(NamedTuple):
 
 
 class _Counter:
-    """Counts the false ones among some literals."""
+    """Counts the false ones among some literals, with python-sat's incremental totalizer.
+
+    Its class `ITotalizer` takes over Ctrl-C and does not hand it back, so this calls the C module.
+    """
 
     def __init__(self, oracle: Oracle, wanted: tuple[int, ...]) -> None:
         self.wanted = wanted
         self._oracle = oracle
-        self._totalizer = ITotalizer([-literal for literal in wanted], 1, oracle.size)
-        self._add_new_clauses()
+        broken = [-literal for literal in wanted]
+        self._tree, clauses, self._exceeds, oracle.size = pycard.itot_new(broken, 1, oracle.size, 0)
+        oracle.solver.append_formula(clauses)
 
     def at_most(self, most: int) -> int:
         """A literal that allows only so many to be false."""
-        self._totalizer.increase(most, self._oracle.size)
-        self._add_new_clauses()
-        return -int(self._totalizer.rhs[most])
+        if most >= len(self._exceeds):
+            oracle = self._oracle
+            clauses, self._exceeds, oracle.size = pycard.itot_inc(self._tree, most, oracle.size, 0)
+            oracle.solver.append_formula(clauses)
+        return -int(self._exceeds[most])
 
-    def _add_new_clauses(self) -> None:
-        self._oracle.size = self._totalizer.top_id
-        self._oracle.solver.append_formula(self._totalizer.cnf.clauses)
-        self._totalizer.cnf.clauses = []
+    def __del__(self) -> None:
+        if hasattr(self, "_tree"):
+            pycard.itot_del(self._tree)
 
 
 def minimise(oracle: Oracle, hard: Sequence[int], wanted: Mapping[int, int]) -> Optimum | None:
@@ -65,7 +73,48 @@ def minimise(oracle: Oracle, hard: Sequence[int], wanted: Mapping[int, int]) -> 
 
     The result is `None` if `hard` cannot be satisfied.
     """
-    return _Search(oracle, hard, wanted).run()
+    search = _Search(oracle, hard, wanted)
+    model = search.pay_for_cores()
+    if model is None:
+        return None
+    if len(search.pending) >= _MANY_CORES and len(search.twice_broken(model)) >= _MANY_CORES:
+        pairs = [core for core, _ in search.pending if len(core) == 2]
+        if cliques := _exclusive_sets(oracle, hard, wanted, pairs):
+            search = _Search(oracle, hard, wanted)
+            for clique in cliques:
+                search.pay_for_exclusion(clique)
+            model = search.pay_for_cores()
+    while model is not None and search.relax(model):
+        model = search.pay_for_cores()
+    return None if model is None else search.optimum(model)
+
+
+_Clique = list[tuple[int, int]]  # each member, heaviest first, and a literal for "it or a heavier"
+
+
+def _exclusive_sets(
+    oracle: Oracle, hard: Sequence[int], wanted: Mapping[int, int], pairs: Sequence[Sequence[int]]
+) -> list[_Clique]:
+    """Sets of which one literal at most can hold, among those that conflicting pairs connect.
+
+    Cores would take such a set apart pair by pair, with a counter for each.
+    """
+    groups: dict[int, list[int]] = {}
+    for pair in pairs:
+        small, large = sorted((groups.setdefault(x, [x]) for x in pair), key=len)
+        if small is not large:
+            large += small
+            groups.update(dict.fromkeys(small, large))
+    cliques = []
+    for group in {id(group): group for group in groups.values() if len(group) > 2}.values():
+        first, *others = sorted(group, key=wanted.__getitem__, reverse=True)
+        clique = [(first, first)]
+        for literal in others:
+            earlier = clique[-1][1]
+            if not oracle.solve([*hard, earlier, literal]):
+                clique.append((literal, -oracle.conjoin([-earlier, -literal])))
+        cliques += [clique] * (len(clique) > 2)
+    return cliques
 
 
 class _Search:
@@ -77,31 +126,42 @@ class _Search:
         self.forced: list[int] = []
         for literal in self.weights.keys() & hard:
             del self.weights[literal]
-        self.pending: list[tuple[tuple[int, ...], int]] = []
+        self.pending: list[tuple[tuple[int, ...], int]] = []  # cores that have no counter yet
         self.meaning: dict[int, Limit] = {}
         self.next_bounds: dict[int, tuple[_Counter, int]] = {}
 
-    def run(self) -> Optimum | None:
-        while (model := self.pay_for_cores()) is not None:
-            true = set(model) if self.pending else ()
-            cores, self.pending = self.pending, []
-            twice_broken, excess = [], 0
-            for core, weight in cores:
-                broken = len(core) - sum(map(true.__contains__, core))
-                if broken > 1:
-                    twice_broken.append((core, weight))
-                    excess += (broken - 1) * weight
-                else:
-                    self.pending.append((core, weight))
-            if not twice_broken:
-                limits = [Limit(core, 1) for core, _ in self.pending]
-                return Optimum(
-                    self.cost, model, [*self.forced, *self.weights], limits, self.meaning
-                )
-            for core, weight in twice_broken:
+    def optimum(self, model: list[int]) -> Optimum:
+        limits = [Limit(core, 1) for core, _ in self.pending]
+        return Optimum(self.cost, model, [*self.forced, *self.weights], limits, self.meaning)
+
+    def twice_broken(self, model: list[int]) -> dict[int, int]:
+        """The positions of the pending cores that cost a model more than is paid, and how much."""
+        is_true = set(model if self.pending else ()).__contains__
+        return {
+            position: extra * weight
+            for position, (core, weight) in enumerate(self.pending)
+            if (extra := len(core) - sum(map(is_true, core)) - 1) > 0
+        }
+
+    def relax(self, model: list[int]) -> bool:
+        """Build the counters that a model shows to be needed. If there are none, it is optimal."""
+        unpaid = self.twice_broken(model)
+        if unpaid:
+            for core, weight in map(self.pending.__getitem__, unpaid):
                 self.want_bound(_Counter(self.oracle, core), 1, weight)
-            self.harden(excess)
-        return None
+            self.pending = [core for i, core in enumerate(self.pending) if i not in unpaid]
+            self.harden(sum(unpaid.values()))
+        return bool(unpaid)
+
+    def pay_for_exclusion(self, clique: _Clique) -> None:
+        """Pay for all but the heaviest, and want each step down the weights not to be taken."""
+        weights = [self.weights.pop(literal) for literal, _ in clique]
+        self.cost += sum(weights[1:])
+        for (_, earlier), (literal, either) in pairwise(clique):
+            self.meaning[either] = Limit((earlier, literal), 1)
+        for (_, either), weight, lighter in zip(clique, weights, [*weights[1:], 0], strict=True):
+            if weight > lighter:
+                self.weights[either] = weight - lighter
 
     def pay_for_cores(self) -> list[int] | None:
         """Lower weights until all that is still wanted can hold, and return a model of it."""

@@ -60,11 +60,16 @@ class Primitives(Protocol[P]):
 class Engine(Primitives[Formula], Protocol):
     """A ranking over a signature. A new engine knows no world, and all are possible."""
 
+    name: str
+
     def copy(self) -> Self:
         """An engine with the same ranks, which changes on its own."""
 
     def restrict(self, worlds: Formula, /) -> bool:
         """Make all other worlds impossible, unless that leaves none: then return false."""
+
+    def shift_level(self, worlds: Formula, amount: int, /) -> None:
+        """As `shift`, for worlds that are all known and have one rank, which an engine can use."""
 
     def scale(self, factor: int, /) -> None:
         """Multiply every rank by a factor other than 0."""

@@ -3,8 +3,8 @@
 Terms and constraints fall into groups that share no variable. Each group remembers its own least
 and greatest sum, so a query searches only the groups that it touches.
 
-Copies share what they have not changed. A group or region changes in place only for the `owner`
-that made it; anyone else changes a copy.
+Copies share what they have not changed. A region changes in place only for the engine that owns
+it, and a group only for the region that does; anyone else changes a copy.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -62,11 +62,12 @@ class _Group:
 class Region:
     """Worlds that became known together. It must never be empty."""
 
-    __slots__ = ("_fixed", "_groups", "_keys", "_sums", "offset", "owner")
+    __slots__ = ("_fixed", "_groups", "_keys", "_sums", "_token", "offset", "owner")
 
     def __init__(self, owner: object, offset: int) -> None:
         self.owner = owner
         self.offset = offset
+        self._token = object()  # marks the groups that no other region has
         # Constraints on one variable link nothing, so they need no group.
         self._fixed: dict[Variable, Formula] = {}
         # A group's key is one of its variables.
@@ -77,9 +78,12 @@ class Region:
 
     def owned_by(self, owner: object) -> "Region":
         """This region if `owner` may change it, otherwise a copy that it may."""
-        if owner is self.owner:
-            return self
+        return self if owner is self.owner else self.copy(owner)
+
+    def copy(self, owner: object) -> "Region":
+        """A copy for another owner. It shares the groups until it changes them."""
         twin = Region(owner, self.offset)
+        self._token = object()
         twin._fixed, twin._keys = self._fixed.copy(), self._keys.copy()
         twin._groups = self._groups.copy()
         twin._sums = [(total, missing.copy()) for total, missing in self._sums]
@@ -118,11 +122,19 @@ class Region:
 
     def scaled(self, owner: object, factor: int) -> "Region":
         """The same worlds with their ranks multiplied."""
-        scaled = Region(owner, self.offset * factor)
-        scaled.constrain(self.formula())
-        for group in self._groups.values():
-            for formula, weight in group.terms.items():
-                scaled.add(formula, weight * factor)
+        scaled = self.copy(owner)
+        scaled.offset *= factor
+        for key, old in self._groups.items():
+            group = scaled._groups[key] = _Group(scaled._token)
+            group.absorb(old)
+            if factor > 0:
+                group.terms = {term: weight * factor for term, weight in old.terms.items()}
+                group.extremes = {side: value * factor for side, value in old.extremes.items()}
+                group.optimal = old.optimal
+            else:
+                group.terms = {~term: -weight * factor for term, weight in old.terms.items()}
+                scaled.offset += sum(old.terms.values()) * factor
+        scaled._sums = [(0, dict.fromkeys(self._groups)) for _ in self._sums]
         return scaled
 
     def formula(self) -> Formula:
@@ -194,8 +206,8 @@ class Region:
         parts = {key: self._take_group(key) for key in keys}
         key = max(parts, key=lambda key: len(parts[key].variables))
         group = parts.pop(key)
-        if group.owner is not self.owner:
-            shared, group = group, _Group(self.owner)
+        if group.owner is not self._token:
+            shared, group = group, _Group(self._token)
             group.absorb(shared)
         group.extremes, group.optimal = {}, None
         for part in parts.values():
@@ -209,7 +221,7 @@ class Region:
     def _take_group(self, key: Variable) -> _Group:
         group = self._groups.pop(key, None)
         if group is None:
-            group = _Group(self.owner)
+            group = _Group(self._token)
             group.variables.append(key)
             return group
         for greatest, (total, missing) in zip((False, True), self._sums, strict=True):

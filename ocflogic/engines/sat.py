@@ -1,6 +1,7 @@
 """The engine that answers by incremental MaxSAT."""
 
 from collections.abc import Iterator, Sequence
+from operator import neg
 from typing import cast
 
 from ocflogic.engines.cubes import Cubes
@@ -14,6 +15,8 @@ from ocflogic.logic.variable import Variable
 
 class SatEngine(SymbolicEngine):
     """For signatures of any size."""
+
+    name = "sat"
 
     def _new_optimiser(self, cubes: Cubes) -> "_MaxSat":
         return _MaxSat(cubes)
@@ -93,12 +96,15 @@ class _MaxSat:
 
 
 def _solve(oracle: Oracle, problem: Problem, greatest: bool) -> Optimum | None:
-    sign = 1 if greatest else -1
     known = oracle.literals
-    wanted: dict[int, int] = {}
-    for term, weight in problem.terms.items():
-        literal = sign * (known.get(term) or oracle.literal(term))
-        wanted[literal] = wanted[literal] + weight if literal in wanted else weight
+    literals = [known[term] if term in known else oracle.literal(term) for term in problem.terms]
+    if not greatest:
+        literals = list(map(neg, literals))
+    wanted = dict(zip(literals, problem.terms.values(), strict=True))
+    if len(wanted) < len(literals):  # different formulas with one literal
+        wanted = dict.fromkeys(literals, 0)
+        for literal, weight in zip(literals, problem.terms.values(), strict=True):
+            wanted[literal] += weight
     return minimise(oracle, [oracle.literal(formula) for formula in problem.hard], wanted)
 
 

@@ -24,6 +24,7 @@ from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
 
 _SPARE_CUBES = 4096
+_FEW_REGIONS = 8
 
 
 class SymbolicEngine(ABC):
@@ -32,6 +33,7 @@ class SymbolicEngine(ABC):
     Copies share an optimiser and its caches, so they take turns under one lock.
     """
 
+    name: str
     everything = TRUE
 
     def __init__(self, signature: Signature) -> None:
@@ -44,7 +46,8 @@ class SymbolicEngine(ABC):
         self._regions: list[Region] = []
         self._masks: list[int] = []  # of the literals that hold throughout each region
         self._offset = 0
-        self._overall: dict[bool, int | None] = {False: None, True: None}
+        # For least and greatest: the region that had it, and those that have changed since.
+        self._leaders: dict[bool, tuple[int, set[int]]] = {}
         self._shifts = 0
 
     @abstractmethod
@@ -58,7 +61,7 @@ class SymbolicEngine(ABC):
         with self._lock:
             twin = copy.copy(self)
             twin._regions, twin._masks = self._regions.copy(), self._masks.copy()
-            twin._overall = self._overall.copy()
+            twin._leaders = {g: (i, changed.copy()) for g, (i, changed) in self._leaders.items()}
             self._owner, twin._owner = object(), object()
         return twin
 
@@ -72,13 +75,12 @@ class SymbolicEngine(ABC):
         with self._lock:
             if not self._possible.meets(worlds, self._optimiser):
                 return False
-            region = self._possible.owned_by(object()).owned_by(self._owner)
-            region.offset = rank = rank - self._offset
+            region = self._possible.copy(self._owner)
+            region.offset = rank - self._offset
             region.constrain(worlds)
             self._regions.append(region)
             self._masks.append(self._literals(region.formula()))
-            for greatest, old in self._overall.items():
-                self._overall[greatest] = rank if old is None else (min, max)[greatest](old, rank)
+            self._own(len(self._regions) - 1)
         return True
 
     def shift(self, worlds: Formula, amount: int) -> None:
@@ -93,6 +95,22 @@ class SymbolicEngine(ABC):
                 for index, part in self._parts(worlds):
                     self._own(index).add(part, amount)
 
+    def shift_level(self, worlds: Formula, amount: int) -> None:
+        # As a term, each level would compete with all the others in every later search.
+        with self._lock:
+            rank = self.least(worlds)
+            if rank is None:
+                return
+            emptied = set()
+            for index, part in list(self._parts(worlds)):
+                if self._regions[index].meets(part, self._optimiser):
+                    if self._regions[index].meets(~part, self._optimiser):
+                        self._own(index).constrain(~part)
+                    else:
+                        emptied.add(index)
+            self._keep([index for index in range(len(self._regions)) if index not in emptied])
+            self.include(worlds, rank + amount)
+
     def restrict(self, worlds: Formula) -> bool:
         with self._lock:
             if not self._possible.meets(worlds, self._optimiser):
@@ -101,26 +119,30 @@ class SymbolicEngine(ABC):
             kept = [i for i, part in parts if self._regions[i].meets(part, self._optimiser)]
             self._possible = self._possible.owned_by(self._owner)
             self._possible.constrain(worlds)
-            self._regions = [self._own(index) for index in kept]
-            for region in self._regions:
-                region.constrain(worlds)
+            self._keep(kept)
             literals = self._literals(worlds)
-            self._masks = [self._masks[index] | literals for index in kept]
-            self._overall = {}
+            for index in range(len(kept)):
+                self._own(index).constrain(worlds)
+                self._masks[index] |= literals
         return True
 
     def scale(self, factor: int) -> None:
-        self._regions = [region.scaled(self._owner, factor) for region in self._regions]
+        with self._lock:
+            self._regions = [region.scaled(self._owner, factor) for region in self._regions]
         self._offset *= factor
-        self._overall = {}
+        self._leaders = {}
 
     def minimal(self, worlds: Formula) -> Formula:
         with self._lock:
             parts = [(self._regions[index], part) for index, part in self._parts(worlds)]
             if len(parts) > 1:
-                ranks = [region.extreme(part, False, self._optimiser) for region, part in parts]
-                least = min((rank for rank in ranks if rank is not None), default=0)
-                parts = [part for part, rank in zip(parts, ranks, strict=True) if rank == least]
+                least = (self.least(worlds) or 0) - self._offset
+                parts = [
+                    (region, part)
+                    for region, part in parts
+                    if region.offset <= least
+                    and region.extreme(part, False, self._optimiser) == least
+                ]
             return disjunction([region.minimal(part, self._optimiser) for region, part in parts])
 
     def count(self, worlds: Formula) -> int:
@@ -148,19 +170,29 @@ class SymbolicEngine(ABC):
 
     def _extreme(self, worlds: Formula, greatest: bool) -> int | None:
         with self._lock:
-            if worlds is TRUE and greatest in self._overall:
-                best = self._overall[greatest]
-            else:
-                best, unbeatable = None, self._overall.get(greatest)
-                for index, part in self._parts(worlds):
-                    rank = self._regions[index].extreme(part, greatest, self._optimiser)
-                    if rank is not None and (best is None or (rank > best) == greatest):
-                        best = rank
-                        if best == unbeatable:
-                            break
-                if worlds is TRUE:
-                    self._overall[greatest] = best
+            unbeatable = self._overall(greatest) if len(self._regions) > _FEW_REGIONS else None
+            best = unbeatable if worlds is TRUE else None
+            parts = self._parts(worlds) if best is None else ()
+            for index, part in parts:
+                if not greatest and best is not None and self._regions[index].offset >= best:
+                    continue  # no rank of a region is below its offset
+                rank = self._regions[index].extreme(part, greatest, self._optimiser)
+                if rank is not None and (best is None or (rank > best) == greatest):
+                    best = rank
+                    if best == unbeatable:
+                        break
         return None if best is None else best + self._offset
+
+    def _overall(self, greatest: bool) -> int:
+        """The extreme of all regions, for which most of them need no second look."""
+        leader, changed = self._leaders.get(greatest, (-1, {-1}))
+        rivals = range(len(self._regions)) if leader in changed else [leader, *changed]
+        ranks = (
+            (self._regions[i].extreme(TRUE, greatest, self._optimiser) or 0, i) for i in rivals
+        )
+        rank, leader = max(ranks) if greatest else min(ranks)
+        self._leaders[greatest] = leader, set()
+        return rank
 
     def _parts(self, worlds: Formula) -> Iterator[tuple[int, Formula]]:
         """Each region that may have some of these worlds, and what sets them apart within it."""
@@ -169,17 +201,20 @@ class SymbolicEngine(ABC):
             cubes.clear()
         if worlds is FALSE:
             return
+        newest_first = range(len(masks) - 1, -1, -1)
         if not any(masks):
-            yield from ((index, worlds) for index in range(len(masks)))
+            yield from ((index, worlds) for index in newest_first)
         elif (cube := cubes[worlds]) is not None:
-            for index in cubes.compatible(cube, masks):
+            for index in reversed(cubes.compatible(cube, masks)):
                 yield index, worlds if cube & ~masks[index] else TRUE
         elif (cube := cubes[~worlds]) is not None:
-            for index, mask in enumerate(masks):
-                if cube & ~mask:
-                    yield index, worlds if cubes.possible(cube | mask) else TRUE
+            for index in newest_first:
+                if cube & ~masks[index]:
+                    yield index, worlds if cubes.possible(cube | masks[index]) else TRUE
         else:
-            yield from ((i, worlds) for i in cubes.compatible(self._literals(worlds), masks))
+            yield from (
+                (i, worlds) for i in reversed(cubes.compatible(self._literals(worlds), masks))
+            )
 
     def _literals(self, worlds: Formula) -> int:
         mask = 0
@@ -187,8 +222,14 @@ class SymbolicEngine(ABC):
             mask |= self._cubes.excluded_by(part) or 0
         return mask
 
+    def _keep(self, indices: list[int]) -> None:
+        self._regions = [self._regions[index] for index in indices]
+        self._masks = [self._masks[index] for index in indices]
+        self._leaders = {}
+
     def _own(self, index: int) -> Region:
         """A region that is about to change."""
-        self._overall = {}
+        for _, changed in self._leaders.values():
+            changed.add(index)
         region = self._regions[index] = self._regions[index].owned_by(self._owner)
         return region

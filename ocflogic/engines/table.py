@@ -22,6 +22,7 @@ _INT64_ROOM = 2**62
 class TableEngine:
     """Ranks are int64 while they fit, and Python integers from then on."""
 
+    name = "table"
     everything = TRUE
 
     def __init__(self, signature: Signature) -> None:
@@ -64,6 +65,8 @@ class TableEngine:
             self._offset += amount
         elif moved and amount:
             self._writable(self._bound + abs(amount))[self._sets.mask(moved)] += amount
+
+    shift_level = shift
 
     def restrict(self, worlds: Formula) -> bool:
         remaining = self._sets.of(worlds) & self._possible

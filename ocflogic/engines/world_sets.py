@@ -1,6 +1,7 @@
 """The sets of worlds of a small signature."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,20 +64,21 @@ class WorldSets:
 
     def formula(self, mask: NDArray[np.bool_]) -> Formula:
         """A formula for a set of worlds, which branches on one variable after the other."""
-        formulas = [FALSE, TRUE]
-        codes = mask.astype(np.intp)
-        for variable in reversed(self.strides):
+        variables = [variable for variable in self.strides if len(variable.values) > 1]
+
+        @cache
+        def branching(worlds: int, depth: int) -> Formula:
+            if not worlds or depth == len(variables):
+                return TRUE if worlds else FALSE
             check_deadline()
-            rows = codes.reshape(-1, len(variable.values))
-            distinct: dict[tuple[int, ...], int] = {}
-            numbers = [distinct.setdefault(row, len(distinct)) for row in map(tuple, rows.tolist())]
-            codes = np.array(numbers)
-            formulas = [_branching(variable, row, formulas) for row in distinct]
-        return formulas[int(codes[0])]
+            variable = variables[depth]
+            stride = self.strides[variable]
+            cases: dict[int, list[int]] = {}
+            for index in range(len(variable.values)):
+                cases.setdefault(worlds >> index * stride & (1 << stride) - 1, []).append(index)
+            rests = ((values, branching(rest, depth + 1)) for rest, values in cases.items())
+            return decision_formula(variable, rests)
 
-
-def _branching(variable: Variable, row: Sequence[int], formulas: list[Formula]) -> Formula:
-    cases: dict[int, list[int]] = {}
-    for index, code in enumerate(row):
-        cases.setdefault(code, []).append(index)
-    return decision_formula(variable, ((values, formulas[code]) for code, values in cases.items()))
+        return branching(
+            int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little"), 0
+        )

@@ -20,7 +20,7 @@ from ocflogic.logic.signature import Signature, as_signature, world_count
 from ocflogic.logic.variable import Domain, Value, Variable
 from ocflogic.ranking import classic, revision
 from ocflogic.ranking.display import DEFAULT_LIMIT, RankTable, shown_variables
-from ocflogic.ranking.history import Edit, History, Recorder, Step, replay
+from ocflogic.ranking.history import Edit, History, Recorder, Step, replay, shifts
 from ocflogic.ranking.operators import complement_rank
 from ocflogic.ranking.sums import WeightedSum, add_terms
 from ocflogic.ranking.worlds import World, Worlds, check_listable
@@ -104,7 +104,7 @@ class Ranking:
     @property
     def engine(self) -> str:
         """The engine at work: "table", "bdd" or "sat"."""
-        return resolve(self._choice, self.signature)
+        return self._best_engine() if self._built is None else self._built.name
 
     def rank(self, query: Source) -> Rank:
         """κ(F), the least rank of a known world of F; for a conditional, κ(AB) − κ(A)."""
@@ -383,9 +383,13 @@ class Ranking:
     @property
     def _ranks(self) -> Engine:
         if self._built is None:
-            engine = new_engine(self._choice, self.signature)
-            self._built = replay(self._step.all_edits(), engine)
+            self._built = replay(
+                self._step.all_edits(), new_engine(self._best_engine(), self.signature)
+            )
         return self._built
+
+    def _best_engine(self) -> str:
+        return resolve(self._choice, self.signature, shifts(self._step.all_edits()))
 
     def _changed(
         self,
@@ -397,15 +401,20 @@ class Ranking:
         recorder = Recorder(self._ranks.copy())
         change(recorder)
         step = Step(self._step, self.signature, action, recorder.edits, arguments, options)
-        return Ranking(step, self._choice, recorder.engine)
+        changed = Ranking(step, self._choice, recorder.engine)
+        # "auto" thinks again four times for each doubling of the history.
+        interval = 1 << max(3, step.number.bit_length() - 3)
+        if step.number % interval == 0 and changed._best_engine() != recorder.name:
+            changed._built = None
+        return changed
 
 
 def _start(
-    parent: Step | None, variables: Variables, engine: str, action: str, edits: Iterable[Edit]
+    parent: Step | None, variables: Variables, engine: str, action: str, edits: list[Edit]
 ) -> Ranking:
     """The normalised ranking that edits build from an empty one."""
     signature = as_signature(variables)
-    recorder = Recorder(new_engine(engine, signature))
+    recorder = Recorder(new_engine(resolve(engine, signature, shifts(edits)), signature))
     classic.normalise(replay(edits, recorder))
     step = Step(parent, signature, action, recorder.edits, restarts=True)
     return Ranking(step, engine, recorder.engine)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.formula import FALSE, TRUE, Formula
 from ocflogic.logic.signature import Signature
@@ -89,9 +88,9 @@ class _Changes:
         self, before: WeightedSum, after: WeightedSum, signature: Signature, engine: str
     ) -> None:
         self._before, self._after = before, after
-        self._uniform = WeightedSum(TRUE, TRUE, {}).on(new_engine(engine, signature))
+        self._uniform = WeightedSum(TRUE, TRUE, {}).on(engine, signature)
         # The terms that the two share cancel, so a late step of a long history is cheap to compare.
-        self.moved: Engine = after.plus(before, -1).on(new_engine(engine, signature))
+        self.moved: Engine = after.plus(before, -1).on(engine, signature)
 
     def sets(self) -> Iterator[Formula]:
         old, new = self._before, self._after

@@ -20,9 +20,12 @@ _SHOWN_STEPS = 30
 class Edit(NamedTuple):
     """One call of a primitive. `amount` is the rank, the shift or the factor."""
 
-    primitive: Literal["include", "shift", "restrict", "scale"]
+    primitive: Literal["include", "shift", "shift_level", "restrict", "scale"]
     worlds: Formula
     amount: int
+
+
+SHIFTS = ("shift", "shift_level")
 
 
 class Step:
@@ -76,7 +79,8 @@ class Step:
 
     def all_edits(self) -> Iterator[Edit]:
         """The edits that turn an empty ranking into the one after this step."""
-        return (edit for step in self.lineage(since_restart=True) for edit in step.edits)
+        for step in self.lineage(since_restart=True):
+            yield from step.edits
 
     def __str__(self) -> str:
         arguments = ", ".join(map(brief, self.arguments[:8])) + ", ..." * (len(self.arguments) > 8)
@@ -97,15 +101,18 @@ def brief(query: Formula | Conditional) -> str:
     return f"({preview(query.consequent, 160)} | {preview(query.antecedent, 160)})"
 
 
+def shifts(edits: Iterable[Edit]) -> Iterator[tuple[Formula, int]]:
+    """The terms that edits add."""
+    return ((worlds, amount) for primitive, worlds, amount in edits if primitive == "shift")
+
+
 def replay(edits: Iterable[Edit], engine: Engine) -> Engine:
     """Apply edits to an engine, and return it."""
     for primitive, worlds, amount in edits:
-        if primitive == "shift":
-            engine.shift(worlds, amount)
-        elif primitive == "include":
-            engine.include(worlds, amount)
-        elif primitive == "scale":
+        if primitive == "scale":
             engine.scale(amount)
+        elif primitive != "restrict":
+            getattr(engine, primitive)(worlds, amount)
         elif not engine.restrict(worlds):
             raise no_world_left()
     return engine
@@ -122,7 +129,7 @@ class Recorder:
     everything = TRUE
 
     def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+        self.engine, self.name = engine, engine.name
         self.edits: list[Edit] = []
 
     def include(self, worlds: Formula, rank: int) -> bool:
@@ -135,6 +142,10 @@ class Recorder:
         if amount:
             self.engine.shift(worlds, within_limit(amount))
             self.edits.append(Edit("shift", worlds, amount))
+
+    def shift_level(self, worlds: Formula, amount: int) -> None:
+        self.engine.shift_level(worlds, amount)
+        self.edits.append(Edit("shift_level", worlds, amount))
 
     def restrict(self, worlds: Formula) -> bool:
         done = self.engine.restrict(worlds)

@@ -10,7 +10,6 @@ from itertools import product
 
 from ocflogic import limits
 from ocflogic.engines.bdd import levels
-from ocflogic.engines.choice import new_engine
 from ocflogic.engines.region import Problem
 from ocflogic.errors import OcfError, TooLarge
 from ocflogic.logic.components import components, variables_of
@@ -50,10 +49,10 @@ def independent(
     with_left, with_right = (marginal(joint, [*side, *given], engine) for side in (left, right))
     signature = Signature(involved)
     sides = with_left.plus(with_right)
-    if sides._replace(terms={}).on(new_engine(engine, signature)).least(~joint.finite) is not None:
+    if sides._replace(terms={}).on(engine, signature).least(~joint.finite) is not None:
         return False
     gap = joint.plus(marginal(with_left, given, engine)).plus(sides, -1)
-    ranks = gap.on(new_engine(engine, signature))
+    ranks = gap.on(engine, signature)
     return not ranks.least(TRUE) and not ranks.greatest(TRUE)
 
 
@@ -84,7 +83,7 @@ def _eliminate(
 def _tabulated(
     part: WeightedSum, variables: list[Variable], boundary: list[Variable], engine: str
 ) -> WeightedSum:
-    ranks = part.on(new_engine(engine, Signature(variables)))
+    ranks = part.on(engine, Signature(variables))
     cases: dict[int | None, list[Formula]] = {}
     for values in product(*(range(len(variable.values)) for variable in boundary)):
         case = assignment(zip(boundary, values, strict=True))

@@ -10,7 +10,7 @@ from ocflogic.logic.parsing import FormulaBuilder, parse_text
 from ocflogic.logic.printing import pieces
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
-from ocflogic.ranking.history import Edit, Step
+from ocflogic.ranking.history import SHIFTS, Edit, Step
 
 # A part gets a name if it is used twice and longer than the first, or longer than the second.
 _SHORT, _LONG = 16, 5000
@@ -61,7 +61,7 @@ def steps_from(records: list[dict[str, Any]]) -> Step:
 
 
 def _edit(builder: FormulaBuilder, primitive: Any, text: str, amount: int) -> Edit:
-    if primitive not in ("include", "shift", "restrict") and not (
+    if primitive not in ("include", "restrict", *SHIFTS) and not (
         primitive == "scale" and amount > 0
     ):
         raise ValueError(primitive)

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ocflogic.engines.choice import new_engine, resolve
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction, disjunction
-from ocflogic.ranking.history import Edit
+from ocflogic.logic.signature import Signature
+from ocflogic.ranking.history import SHIFTS, Edit
 
 
 class WeightedSum(NamedTuple):
@@ -23,7 +25,7 @@ class WeightedSum(NamedTuple):
         closed: dict[Formula, int] = {}
         recent: dict[Formula, int] = {}  # since the last inclusion
         for primitive, worlds, amount in edits:
-            if primitive == "shift":
+            if primitive in SHIFTS:
                 add_terms(recent, [(worlds, amount)])
             elif primitive == "include":
                 # The new worlds escape the shifts that came before them.
@@ -54,8 +56,9 @@ class WeightedSum(NamedTuple):
         shifts = (Edit("shift", term, weight) for term, weight in self.terms.items())
         return [*strict, Edit("include", self.known, 0), *shifts]
 
-    def on(self, engine: Engine) -> Engine:
-        """Put the finite ranks into a new engine, and return it. There need not be any."""
+    def on(self, choice: str, signature: Signature) -> Engine:
+        """A new engine with the finite ranks, of which there need not be any."""
+        engine = new_engine(resolve(choice, signature, self.terms.items()), signature)
         engine.include(self.finite, 0)
         for term, weight in self.terms.items():
             engine.shift(term, weight)

@@ -9,7 +9,7 @@ from ocflogic.errors import OcfError, unknown
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula, Truth
 from ocflogic.logic.variable import Variable
-from ocflogic.ranking.history import Step, brief
+from ocflogic.ranking.history import SHIFTS, Step, brief
 from ocflogic.ranking.report import Report
 from ocflogic.ranking.worlds import World, named, world_text
 from ocflogic.text import abbreviated
@@ -125,7 +125,7 @@ def _moves(last: Step, world: dict[Variable, int]) -> list[Move]:
         for primitive, worlds, amount in step.edits:
             if rank is None:
                 rank = amount if primitive == "include" and holds(worlds) else None
-            elif primitive == "shift" and holds(worlds):
+            elif primitive in SHIFTS and holds(worlds):
                 rank += amount
             elif primitive == "scale":
                 rank *= amount

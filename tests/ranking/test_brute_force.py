@@ -51,6 +51,20 @@ def test_random_histories(engine, kind):
         assert ranks_of(pair[0]) == pair[1].ranks
 
 
+def test_a_history_replays_on_any_engine(engine):
+    for seed in range(60):
+        chance = random.Random(seed)
+        kinds = EVERY_KIND + ["constrain", "formula"] * (seed % 4) * 3
+        ranking, reference = random_history(chance, chance.choice(["table", "sat"]), 8, kinds)
+        assert ranks_of(ranking.with_engine(engine)) == reference.ranks
+
+
+def test_worlds_included_under_a_constraint_escape_earlier_shifts(engine):
+    strict = Ranking.empty(["a", "b", "c"], engine).constrain("a or b")
+    revised = strict.revise("c").revise("a").revise("not c").with_engine(engine)
+    assert revised.max_rank("not c") == 0
+
+
 def test_long_histories_outgrow_64_bits(engine):
     space, chance = Space(dict.fromkeys("abcdefg", bool) | {"n": [1, 2, 3]}), random.Random(1)
     ranking = Ranking.uniform(space.domains, engine)
