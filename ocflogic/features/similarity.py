@@ -15,7 +15,7 @@ class Similarity(Protocol):
     def __call__(self, stored: frozenset[str], observed: frozenset[str], /) -> float: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class CountSimilarity:
     """A similarity that depends on three counts only, so that an index can answer it.
 
@@ -25,6 +25,9 @@ class CountSimilarity:
 
     name: str
     formula: Callable[[Any, Any, Any], Any]
+
+    def __repr__(self) -> str:
+        return f"<similarity {self.name!r}>"
 
     def __call__(self, stored: frozenset[str], observed: frozenset[str], /) -> float:
         shared = len(stored & observed)

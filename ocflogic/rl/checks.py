@@ -1,16 +1,19 @@
 """Checking the real numbers that configure tasks and agents."""
 
-import math
 from numbers import Real
 
 from ocflogic.errors import OcfError
 from ocflogic.text import shorten
 
+LARGEST = 1e150  # Sums and products of two such numbers are still finite.
+
 
 def finite(value: object, what: str) -> float:
     """`value` as a finite float."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-        raise OcfError(f"{what} must be a finite number, not {shorten(repr(value))}")
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise OcfError(f"{what} must be a number, not {shorten(repr(value))}")
+    if value < -LARGEST or not value <= LARGEST:
+        raise OcfError(f"{what} must be a finite number, of size {LARGEST:g} at most")
     return float(value)
 
 

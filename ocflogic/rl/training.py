@@ -1,6 +1,5 @@
 """Letting an agent act on a task."""
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from ocflogic.rl.agents.agent import Agent, Step
 from ocflogic.rl.task import Task
 
 MAX_STEPS = 10_000
+LARGEST_REWARD = 1e100
 
 
 class Curve(NamedTuple):
@@ -26,11 +26,10 @@ def train(
 ) -> Curve:
     """Let the agent learn for some episodes. A seed fixes both its and the task's randomness."""
     curve = Curve([], [])
-    learn = agent.learn
     for _ in range(natural(episodes, "the number of episodes")):
         steps, total = [], 0.0
         for step in _episode(agent, task, seed, max_steps, explore=True):
-            learn(step)
+            agent.learn(step)
             steps.append(step)
             total += step.reward
         agent.review(steps)
@@ -69,8 +68,10 @@ def _episode(
         action = act(state, legal)
         observation, payment, terminated, truncated, info = move(action + first_action)
         reward = float(payment)
-        if not math.isfinite(reward):
-            raise OcfError(f"the task paid a reward of {reward}; rewards must be finite")
+        if not -LARGEST_REWARD <= reward <= LARGEST_REWARD:
+            raise OcfError(
+                f"the task paid {reward:g}; the limit of a reward is ±{LARGEST_REWARD:g}"
+            )
         next_state, next_legal = decode(observation), legal_in(info)
         yield Step(state, legal, action, reward, next_state, next_legal, terminated)
         if terminated or truncated:

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ocflogic.errors import OcfError
 from ocflogic.features.index import as_observation
 from ocflogic.rl.agents.agent import Step
 from ocflogic.rl.agents.qlearning import ValueLearner, best_actions
 from ocflogic.rl.agents.saved import saved_numbers
+from ocflogic.rl.checks import LARGEST
 from ocflogic.rl.task import Actions, State, Task, Vocabulary
 
 
@@ -34,6 +36,8 @@ class FeatureWeights:
         weights = self._weights[:, column]
         seen = weights[rows]
         gap = target - sum(seen.tolist()) / (len(rows) or 1)
+        if abs(gap) > LARGEST:
+            raise OcfError("the weights have diverged; lower the step size or the discount")
         weights[rows] = seen + share * gap
         return float(gap)
 
@@ -67,7 +71,7 @@ class LinearAgent(ValueLearner):
     """Q is the mean weight of the seen features. Each episode is learned again, backwards."""
 
     discount: float = 0.95
-    step_size: float = 0.2
+    step_size: float = 0.1
 
     def __post_init__(self, task: Task | Vocabulary) -> None:
         super().__post_init__(task)

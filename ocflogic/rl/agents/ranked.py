@@ -11,7 +11,7 @@ from ocflogic.rl.agents.agent import Step
 from ocflogic.rl.agents.linear import FeatureWeights
 from ocflogic.rl.agents.qlearning import ValueLearner
 from ocflogic.rl.agents.similar import FeatureAgent
-from ocflogic.rl.checks import finite, fraction
+from ocflogic.rl.checks import LARGEST, finite, fraction
 from ocflogic.rl.task import Actions, State, Task, Vocabulary
 
 
@@ -77,8 +77,8 @@ class RegretAgent(ValueLearner, FeatureAgent):
         self.rank_step = fraction(self.rank_step, "rank_step")
         self.trace = fraction(self.trace, "trace")
         self.reward_unit = finite(self.reward_unit, "reward_unit")
-        if self.reward_unit <= 0:
-            raise OcfError("reward_unit must be above 0")
+        if self.reward_unit < 1 / LARGEST:
+            raise OcfError(f"reward_unit must be at least {1 / LARGEST:g}")
         self.start_empty(0.0, "jaccard")
         self._expectation = FeatureWeights(1)
         self._met: set[str] = set()
@@ -109,5 +109,8 @@ class RegretAgent(ValueLearner, FeatureAgent):
 
     def recall(self, memory: Mapping[str, Any]) -> None:
         self.recall_ranking(memory)
+        for bound in (self.store.least, self.store.greatest):
+            if abs(bound(self.store.everything) or 0) > LARGEST**2:
+                raise ValueError("a regret is too large to compute with")
         self._expectation.recall(memory["weights"])
         self._met = {feature for seen in self.store.index.observations for feature in seen}

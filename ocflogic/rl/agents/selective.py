@@ -23,8 +23,9 @@ GROWTH = 1.25
 class SelectiveAgent(VariableAgent):
     """The cascade over the variables that matter, as judged by the last `remembered` steps.
 
-    When that set changes, Q is learned again from those steps and the ranking starts afresh.
-    Before acting, the ranking is revised by (one of the best actions | the state).
+    After each judgement Q learns from those steps again, and if the variables changed, Q and the
+    ranking start afresh. Before acting, the ranking is revised by (one of the best actions | the
+    state). Each action is tried once in each state, since the cascade explores too rarely for that.
     """
 
     remembered: int = 50_000
@@ -34,6 +35,7 @@ class SelectiveAgent(VariableAgent):
         super().__post_init__(task)
         self.remembered = min(natural(self.remembered, "remembered", 1), 2**31)
         self._steps: deque[Step] = deque(maxlen=self.remembered)
+        self._tried: dict[State, set[int]] = {}
         self._rewards: set[float] = set()
         self._experience = self._next_search = 0
         self._relevance = Relevance([len(v.values) for v in self.variables], self._affordable)
@@ -50,7 +52,9 @@ class SelectiveAgent(VariableAgent):
         best = self.best_by_q(view, legal)
         if len(best) < len(legal) and best != self.filtered(view, legal):
             self.beliefs.revise(view, tuple(best))
-        return super().act(view, legal)
+        tried = self._tried.get(view, ())
+        untried = [action for action in legal if action not in tried]
+        return self.pick(untried) if untried else super().act(view, legal)
 
     def preferred(self, state: State, legal: Actions) -> Actions:
         return super().preferred(self._view(state), legal)
@@ -61,6 +65,7 @@ class SelectiveAgent(VariableAgent):
     def learn(self, step: Step) -> None:
         state, legal, action, reward, next_state, next_legal, terminated = step
         view, next_view = self._view(state), self._view(next_state)
+        self._tried.setdefault(view, set()).add(action)
         super().learn(Step(view, legal, action, reward, next_view, next_legal, terminated))
 
     def review(self, episode: Sequence[Step]) -> None:
@@ -72,12 +77,13 @@ class SelectiveAgent(VariableAgent):
         chosen = self._relevance.search(self._steps)
         if chosen != self._chosen:
             self._choose(chosen)
-            for step in reversed(self._steps):
-                self.learn(step)
+        for step in reversed(self._steps):
+            self.learn(step)
 
     def memory(self) -> dict[str, Any]:
         return super().memory() | {
             "chosen": self._chosen,
+            "tried": [[view, sorted(actions)] for view, actions in self._tried.items()],
             "predictors": list(self._relevance.predictors.items()),
             "schedule": [self._experience, self._next_search, self._relevance.searches],
             "steps": [
@@ -90,6 +96,9 @@ class SelectiveAgent(VariableAgent):
         count = len(self.variables)
         self._choose(saved_positions(memory["chosen"], count))
         super().recall(memory)
+        for view, actions in memory["tried"]:
+            tried = set(saved_positions(actions, self.action_count))
+            self._tried[saved_state(view, self._keyed_by())] = tried
         for target, predictors in memory["predictors"]:
             self._relevance.predictors[target] = saved_positions(predictors, count)
         schedule = (saved_position(number, 2**63) for number in memory["schedule"])
@@ -113,7 +122,7 @@ class SelectiveAgent(VariableAgent):
 
     def _choose(self, chosen: tuple[int, ...]) -> None:
         self._chosen = chosen
-        self.q = {}
+        self.q, self._tried = {}, {}
         self.beliefs = self._uniform(self._keyed_by())
 
     def _view(self, state: State) -> State:

@@ -13,6 +13,7 @@ from ocflogic.files import Path, path_text, write_atomically
 from ocflogic.optional import require
 from ocflogic.rl.environments import cliff, sphere
 from ocflogic.rl.experiments.results import Result, Run
+from ocflogic.text import counted
 
 FORMATS = ("png", "svg", "pdf")
 _COLOURS = ("#555555", "#0072b2", "#56b4e9", "#cc79a7", "#009e73", "#e69f00", "#d55e00")
@@ -56,7 +57,7 @@ def plot_curves(results: Sequence[Result]) -> Any:
                 )
                 axes.fill_between(episodes, mean - margin, mean + margin, fc=colour, alpha=0.25)
             axes.set(xlabel="episode", ylabel=f"mean {measure}")
-            axes.set_title(f"{task} ({len(group[0].runs)} runs)", fontsize="medium")
+            axes.set_title(f"{task} ({counted(len(group[0].runs), 'run')})", fontsize="medium")
             axes.grid(alpha=0.25)
         row[1].set_ylim(bottom=0)
     figure.legend(lines.values(), lines, loc="outside lower center", ncols=3, frameon=False)
