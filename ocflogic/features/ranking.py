@@ -1,8 +1,7 @@
 """`FeatureRanking`, the public face of feature entailment (Definitions 3 to 5)."""
 
-import copy
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -32,6 +31,8 @@ KIND = "feature ranking"
 SHOWN_WORLDS = 12
 
 Given: TypeAlias = Iterable[str] | None
+# The earlier history and the last revision, so that a revision need not copy the history.
+Trail: TypeAlias = "tuple[Trail, Revision] | None"
 
 
 class FeatureWorld(NamedTuple):
@@ -58,7 +59,7 @@ class FeatureRanking:
         self._language = Language(as_signature(signature))
         self._start = FeatureStore(self.signature.size, ObservationIndex(threshold, similarity))
         self._store = self._start
-        self._history: tuple[Revision, ...] = ()
+        self._trail: Trail = None
 
     @classmethod
     def from_ranks(
@@ -103,7 +104,11 @@ class FeatureRanking:
     @property
     def history(self) -> tuple[Revision, ...]:
         """The revisions so far, oldest first."""
-        return self._history
+        revisions, trail = [], self._trail
+        while trail:
+            trail, revision = trail
+            revisions.append(revision)
+        return tuple(reversed(revisions))
 
     def rank(self, query: Source, *, given: Given = None) -> Rank:
         """κ(F), the least rank of a stored world of F; for a conditional, κ(AB) − κ(A)."""
@@ -141,14 +146,19 @@ class FeatureRanking:
 
     def most_plausible(self, given: Iterable[str]) -> list[Mapping[str, Value]]:
         """The values of the ordinary variables in the least ranked worlds similar to `given`."""
-        return [self._language.world(value) for value in self._best(self._language.seen(given))]
+        _, values = self._best(self._language.seen(given))
+        return list(map(self._language.world, values))
 
     def rules(self) -> list[Conditional]:
-        """For each stored observation, what is most plausible given it, unless everything is."""
+        """For each stored observation, what is most plausible given it, unless everything is.
+
+        The rules whose worlds have the least rank come first.
+        """
+        found = [(*self._best(features), features) for features in self._store.index.observations]
         return [
-            Conditional(self._one_of(best), observation(features))
-            for features in self._store.index.observations
-            if len(best := self._best(features)) < self.signature.size
+            Conditional(self._one_of(values), observation(features))
+            for _, values, features in sorted(found)
+            if len(values) < self.signature.size
         ]
 
     def revise(
@@ -163,14 +173,15 @@ class FeatureRanking:
         strength = natural(strength, "the strength")
         revision = Revision(self._language.read(query, given), strength, operator)
         revision.check()
-        return self._replayed(self._store, [revision], (*self._history, revision))
+        return self._revised([revision])
 
     def undo(self, steps: int = 1) -> Self:
         """The ranking before the last revisions. It is rebuilt by repeating the earlier ones."""
-        kept = len(self._history) - natural(steps, "the number of steps")
+        history = self.history
+        kept = len(history) - natural(steps, "the number of steps")
         if kept < 0:
-            raise OcfError(f"the history has only {counted(len(self._history), 'revision')}")
-        return self._replayed(self._start, self._history[:kept], self._history[:kept])
+            raise OcfError(f"the history has only {counted(len(history), 'revision')}")
+        return self._with(self._start, self._start, None)._revised(history[:kept])
 
     def save(self, path: Path) -> None:
         """Write the ranking and its history as JSON, atomically."""
@@ -191,16 +202,7 @@ class FeatureRanking:
 
         `history` is what led from this ranking to it. Without one, the store is a new start.
         """
-        ranking = copy.copy(self)
-        ranking._store, ranking._history = store, (*self._history, *history)
-        if not ranking._history:
-            ranking._start = store
-        return ranking
-
-    def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
+        return self._with(self._start, store, self._trail, history)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._restored, (self._document(), self.similarity)
@@ -237,23 +239,30 @@ class FeatureRanking:
             raise OcfError("this takes a formula, not a conditional")
         return self._language.select(seen, formula)
 
-    def _best(self, seen: Observation) -> list[int]:
+    def _best(self, seen: Observation) -> tuple[int, list[int]]:
         ranks = self._store.least_by_value(seen)
         least = min(ranks.values(), default=0)
-        return sorted(value for value, rank in ranks.items() if rank == least)
+        return least, sorted(value for value, rank in ranks.items() if rank == least)
 
     def _one_of(self, values: list[int]) -> Formula:
         if len(self.signature) == 1:
             return atom(self.signature.variables[0], values)
         return disjunction(assignment(self._language.positions(value)) for value in values)
 
-    def _replayed(
-        self, start: FeatureStore, revisions: Iterable[Revision], history: tuple[Revision, ...]
-    ) -> Self:
-        ranking = copy.copy(self)
-        ranking._store, ranking._history = start.copy(), history
+    def _revised(self, revisions: Sequence[Revision]) -> Self:
+        store = self._store.copy()
         for revision in revisions:
-            revision.apply(ranking._store, self._language)
+            revision.apply(store, self._language)
+        return self._with(self._start, store, self._trail, revisions)
+
+    def _with(
+        self, start: FeatureStore, store: FeatureStore, trail: Trail, later: Iterable[Revision] = ()
+    ) -> Self:
+        for revision in later:
+            trail = (trail, revision)
+        ranking = object.__new__(type(self))
+        ranking._language, ranking._trail = self._language, trail
+        ranking._start, ranking._store = start if trail else store, store
         return ranking
 
     def _document(self) -> dict[str, Any]:
@@ -262,17 +271,15 @@ class FeatureRanking:
             "threshold": self.threshold,
             "similarity": similarity_name(self.similarity),
             "worlds": storage.world_rows(self._store, self._language),
-            "start": storage.world_rows(self._start, self._language) if self._history else None,
-            "history": [storage.revision_row(revision) for revision in self._history],
+            "start": storage.world_rows(self._start, self._language) if self._trail else None,
+            "history": [storage.revision_row(revision) for revision in self.history],
         }
 
     @classmethod
     def _restored(cls, document: dict[str, Any], similarity: Similarity) -> Self:
         ranking = cls(document["signature"], document["threshold"], similarity)
-        language = ranking._language
-        ranking._history = tuple(storage.restore_revision(r, language) for r in document["history"])
-        if ranking._history:
-            ranking._store = ranking._start.copy()
-            storage.restore_worlds(document["start"], ranking._start, language)
-        storage.restore_worlds(document["worlds"], ranking._store, language)
-        return ranking
+        language, start, store = ranking._language, ranking._start, ranking._start.copy()
+        history = [storage.restore_revision(row, language) for row in document["history"]]
+        storage.restore_worlds(document["start"] if history else (), start, language)
+        storage.restore_worlds(document["worlds"], store, language)
+        return ranking.with_store(store, history)

@@ -34,7 +34,7 @@ def position_reader(space: spaces.Space[Any]) -> Callable[[Any], tuple[int, ...]
         parts = dict(space.items() if isinstance(space, spaces.Dict) else enumerate(space))
         flat = all(isinstance(part, spaces.Discrete) for part in parts.values())
         if flat and not any(starts) and isinstance(space, spaces.Tuple):
-            return tuple
+            return lambda seen: tuple(map(int, seen))
         readers = {key: position_reader(part) for key, part in parts.items()}
         return lambda seen: tuple(n for key, read in readers.items() for n in read(seen[key]))
     if isinstance(space, spaces.Discrete):

@@ -122,7 +122,7 @@ def _decoder(
         raise OcfError("decode= needs variables=, which lists the values of each variable")
     if isinstance(space, spaces.MultiBinary):
         names = np.array([f"f{bit}" for bit in range(int(np.prod(space.shape)))], object)
-        return None, lambda seen: tuple(names.compress(seen.ravel()).tolist())
+        return None, lambda seen: tuple(names.compress(np.asarray(seen).ravel()).tolist())
     return Signature(default_variables(env)).variables, position_reader(space)
 
 

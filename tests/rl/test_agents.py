@@ -122,6 +122,19 @@ def test_the_ranking_and_the_rules_are_what_the_agent_acts_on(kind):
     assert list(itertools.islice(ranking.worlds(), 500)) == before
 
 
+def test_a_regret_agent_s_rules_are_a_decision_list():
+    task = sphere(moves="compass")
+    agent = rl.RegretAgent(task)
+    train(agent, task, 60, seed=0)
+    rules, decided = agent.rules(), 0
+    for step in rl.play(agent, task, seed=1):
+        first = next(rule for rule in rules if str(rule.antecedent) in step.state)
+        advised = first.consequent.indices & set(step.legal)
+        decided += bool(advised)
+        assert advised <= set(agent.preferred(step.state, step.legal))
+    assert decided >= 10
+
+
 def test_an_agent_s_feature_ranking_has_its_history():
     task = sphere(detection=1)
     agent = rl.SimilarityAgent(task, threshold=0.25)

@@ -98,7 +98,8 @@ def test_ctrl_c_stops_the_workers_quietly(tmp_path):
         errors = process.communicate()[1]
     assert process.returncode == 130
     assert "Traceback" not in errors
-    assert f"kept {len(Journal(journal).runs)} finished runs" in errors
+    assert f"finished runs; to go on, use --journal {journal}" in errors
+    assert 10 < len(Journal(journal).runs) < 5000
 
 
 def test_a_journal_never_overwrites_what_it_cannot_read(tmp_path):

@@ -2,12 +2,13 @@ import pickle
 from pathlib import Path
 
 import pytest
+from gymnasium import spaces
 
 from ocflogic import OcfError, rl
 from ocflogic.parallel import fan_out
 from ocflogic.rl import Agent, train
 from tests.features.damage import damaged_copies
-from tests.rl.tasks import TASK_OF, cliff, sphere
+from tests.rl.tasks import TASK_OF, Quiz, cliff, sphere
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -30,6 +31,14 @@ def test_a_loaded_or_pickled_agent_goes_on_exactly_as_the_original(kind, tmp_pat
     agent.save(tmp_path / "agent.json")
     loaded, pickled = Agent.load(tmp_path / "agent.json"), pickle.loads(pickle.dumps(agent))
     assert go_on(loaded) == go_on(pickled) == go_on(agent)
+
+
+def test_observations_of_numpy_integers_are_saved(tmp_path):
+    task = rl.Task(Quiz(spaces.Tuple([spaces.Discrete(3)]), lambda seen, action: seen[0] - action))
+    agent = rl.SelectiveAgent(task)
+    train(agent, task, 100, seed=0)
+    agent.save(tmp_path / "agent.json")
+    assert Agent.load(tmp_path / "agent.json").memory() == agent.memory()
 
 
 def test_huge_ranks_and_the_history_come_back(tmp_path):

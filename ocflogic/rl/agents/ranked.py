@@ -30,8 +30,7 @@ class StepsAgent(FeatureAgent):
     def __post_init__(self, task: Task | Vocabulary) -> None:
         super().__post_init__(task)
         self.goal_above = finite(self.goal_above, "goal_above")
-        self.start_empty(self.threshold, self.similarity)
-        self.threshold, self.similarity = self.store.index.threshold, self.store.index.similarity
+        self.start_empty()
 
     def learn(self, step: Step) -> None:
         if step.terminated:
@@ -79,7 +78,7 @@ class RegretAgent(ValueLearner, FeatureAgent):
         self.reward_unit = finite(self.reward_unit, "reward_unit")
         if self.reward_unit < 1 / LARGEST:
             raise OcfError(f"reward_unit must be at least {1 / LARGEST:g}")
-        self.start_empty(0.0, "jaccard")
+        self.start_empty()
         self._expectation = FeatureWeights(1)
         self._met: set[str] = set()
 

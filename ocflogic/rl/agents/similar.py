@@ -22,11 +22,16 @@ from ocflogic.rl.task import Actions, State, Task, Vocabulary
 class FeatureAgent(RankingAgent):
     """An agent with a feature ranking whose one ordinary variable is the action."""
 
-    def start_empty(self, threshold: float, similarity: str | Similarity) -> None:
+    threshold: float = 0.0
+    similarity: str | Similarity = "jaccard"
+
+    def start_empty(self) -> None:
         """Set up a ranking that knows no world."""
         self.vocabulary.require_features(type(self).__name__)
         self.language = Language(Signature([self.vocabulary.action]))
-        self.store = FeatureStore(self.action_count, ObservationIndex(threshold, similarity))
+        index = ObservationIndex(self.threshold, self.similarity)
+        self.threshold, self.similarity = index.threshold, index.similarity
+        self.store = FeatureStore(self.action_count, index)
         self.history: list[Revision] = []
 
     def filtered(self, state: State, legal: Actions) -> Actions:
@@ -35,9 +40,7 @@ class FeatureAgent(RankingAgent):
     def ranking(self) -> FeatureRanking:
         store = self.store.copy()
         store.shift(store.everything, -self._least_rank())
-        empty = FeatureRanking(
-            self.language.signature, store.index.threshold, store.index.similarity
-        )
+        empty = FeatureRanking(self.language.signature, self.threshold, self.similarity)
         return empty.with_store(store, self.history)
 
     def rules(self) -> list[Conditional]:
@@ -73,8 +76,7 @@ class SimilarityAgent(CascadeAgent, FeatureAgent):
 
     def __post_init__(self, task: Task | Vocabulary) -> None:
         super().__post_init__(task)
-        self.start_empty(self.threshold, self.similarity)
-        self.threshold, self.similarity = self.store.index.threshold, self.store.index.similarity
+        self.start_empty()
 
     def act(self, state: State, legal: Actions) -> int:
         self._believe_best(state, legal)
