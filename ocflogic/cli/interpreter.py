@@ -38,7 +38,17 @@ _QUERIES = {
     "show": "table",
 }
 _SUBJECTS = {"believes": "belief", "rank": "rank", "maxrank": "max_rank"}
-_OTHER_QUERIES = {"worlds", "latex", "why", "history", "diff", "postulates", "entails", "explain"}
+_OTHER_QUERIES = {
+    "worlds",
+    "latex",
+    "why",
+    "history",
+    "diff",
+    "postulates",
+    "check",
+    "entails",
+    "explain",
+}
 
 
 class Interpreter:
@@ -173,6 +183,9 @@ class Interpreter:
     def _fact(self, fact: Formula) -> None:
         self._facts.append(fact)
         self._base = None
+
+    def _check(self) -> Any:
+        return self._belief_base.check()
 
     def _entails(self, query: Formula | Conditional, **options: Any) -> bool:
         return self._belief_base.entails(query, **options)

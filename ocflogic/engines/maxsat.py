@@ -2,19 +2,21 @@
 
 The algorithm is OLL (Morgado, Dodaro and Marques-Silva, 2014) with lazy counters. A core pays its
 least weight out of every member. Its counter, which charges for a second broken member, is built
-only once a model does break two. Where weights dominate the smaller ones, as after iterated
-revision, hardly any is built. Counters only add definitions, so the oracle stays reusable.
+only once a model does break two. Counters only add definitions, so the oracle stays reusable.
+
+Where weights dominate the smaller ones, as after iterated revision, a plain pass needs hardly any
+counter. Where it needs many, the search starts over with care: it pays for mutually exclusive
+literals at once, takes the weights in strata from the heaviest down, and shrinks each core.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-import pycard
-
+from ocflogic.engines.counter import Counter
 from ocflogic.engines.oracle import Oracle
 
-_MANY_CORES = 3
+_SHRINK_CONFLICTS = 50
 
 
 class Limit(NamedTuple):
@@ -39,33 +41,7 @@ class Optimum(NamedTuple):
 
     def assumptions(self, oracle: Oracle) -> list[int]:
         """Literals that, with the hard ones, admit exactly the optimal worlds."""
-        return self.kept + [_Counter(oracle, limit.wanted).at_most(1) for limit in self.pending]
-
-
-class _Counter:
-    """Counts the false ones among some literals, with python-sat's incremental totalizer.
-
-    Its class `ITotalizer` takes over Ctrl-C and does not hand it back, so this calls the C module.
-    """
-
-    def __init__(self, oracle: Oracle, wanted: tuple[int, ...]) -> None:
-        self.wanted = wanted
-        self._oracle = oracle
-        broken = [-literal for literal in wanted]
-        self._tree, clauses, self._exceeds, oracle.size = pycard.itot_new(broken, 1, oracle.size, 0)
-        oracle.solver.append_formula(clauses)
-
-    def at_most(self, most: int) -> int:
-        """A literal that allows only so many to be false."""
-        if most >= len(self._exceeds):
-            oracle = self._oracle
-            clauses, self._exceeds, oracle.size = pycard.itot_inc(self._tree, most, oracle.size, 0)
-            oracle.solver.append_formula(clauses)
-        return -int(self._exceeds[most])
-
-    def __del__(self) -> None:
-        if hasattr(self, "_tree"):
-            pycard.itot_del(self._tree)
+        return self.kept + [Counter(oracle, limit.wanted).at_most(1) for limit in self.pending]
 
 
 def minimise(oracle: Oracle, hard: Sequence[int], wanted: Mapping[int, int]) -> Optimum | None:
@@ -74,47 +50,15 @@ def minimise(oracle: Oracle, hard: Sequence[int], wanted: Mapping[int, int]) -> 
     The result is `None` if `hard` cannot be satisfied.
     """
     search = _Search(oracle, hard, wanted)
-    model = search.pay_for_cores()
-    if model is None:
-        return None
-    if len(search.pending) >= _MANY_CORES and len(search.twice_broken(model)) >= _MANY_CORES:
-        pairs = [core for core, _ in search.pending if len(core) == 2]
-        if cliques := _exclusive_sets(oracle, hard, wanted, pairs):
-            search = _Search(oracle, hard, wanted)
-            for clique in cliques:
-                search.pay_for_exclusion(clique)
-            model = search.pay_for_cores()
-    while model is not None and search.relax(model):
-        model = search.pay_for_cores()
-    return None if model is None else search.optimum(model)
-
-
-_Clique = list[tuple[int, int]]  # each member, heaviest first, and a literal for "it or a heavier"
-
-
-def _exclusive_sets(
-    oracle: Oracle, hard: Sequence[int], wanted: Mapping[int, int], pairs: Sequence[Sequence[int]]
-) -> list[_Clique]:
-    """Sets of which one literal at most can hold, among those that conflicting pairs connect.
-
-    Cores would take such a set apart pair by pair, with a counter for each.
-    """
-    groups: dict[int, list[int]] = {}
-    for pair in pairs:
-        small, large = sorted((groups.setdefault(x, [x]) for x in pair), key=len)
-        if small is not large:
-            large += small
-            groups.update(dict.fromkeys(small, large))
-    cliques = []
-    for group in {id(group): group for group in groups.values() if len(group) > 2}.values():
-        first, *others = sorted(group, key=wanted.__getitem__, reverse=True)
-        clique = [(first, first)]
-        for literal in others:
-            earlier = clique[-1][1]
-            if not oracle.solve([*hard, earlier, literal]):
-                clique.append((literal, -oracle.conjoin([-earlier, -literal])))
-        cliques += [clique] * (len(clique) > 2)
-    return cliques
+    while (model := search.pay_for_cores()) is not None:
+        unpaid = search.unpaid(model)
+        if not unpaid:
+            return search.optimum(model)
+        if len(search.meaning) + len(unpaid) > 12 + len(wanted) // 10:
+            return _CarefulSearch(oracle, hard, wanted).run()
+        search.build_counters(unpaid)
+        search.harden(sum(unpaid.values()))
+    return None
 
 
 class _Search:
@@ -128,13 +72,39 @@ class _Search:
             del self.weights[literal]
         self.pending: list[tuple[tuple[int, ...], int]] = []  # cores that have no counter yet
         self.meaning: dict[int, Limit] = {}
-        self.next_bounds: dict[int, tuple[_Counter, int]] = {}
+        self.next_bounds: dict[int, tuple[Counter, int]] = {}
 
-    def optimum(self, model: list[int]) -> Optimum:
-        limits = [Limit(core, 1) for core, _ in self.pending]
-        return Optimum(self.cost, model, [*self.forced, *self.weights], limits, self.meaning)
+    def pay_for_cores(self, stratum: int = 1) -> list[int] | None:
+        """Lower weights until all from `stratum` up can be kept, and return a model of that."""
+        oracle, weights = self.oracle, self.weights
+        # The solver gives up at the first assumption that fails, so cores end in light ones.
+        heavy = weights if stratum == 1 else [x for x in weights if weights[x] >= stratum]
+        assumptions = self.hard + self.forced + sorted(heavy, key=weights.__getitem__, reverse=True)
+        while not oracle.solve(assumptions):
+            core = self.core()
+            if not core:
+                return None
+            least = min(map(weights.__getitem__, core))
+            self.cost += least
+            for literal in core:
+                weights[literal] -= least
+                if weights[literal] < stratum:
+                    assumptions.remove(literal)
+                    if not weights[literal]:
+                        del weights[literal]
+                if literal in self.next_bounds:
+                    counter, weight = self.next_bounds.pop(literal)
+                    bounds = self.want_bound(counter, self.meaning[literal].most + 1, weight)
+                    assumptions += bounds if weight >= stratum else ()
+            if len(core) > 1:
+                self.pending.append((core, least))
+        return oracle.model()
 
-    def twice_broken(self, model: list[int]) -> dict[int, int]:
+    def core(self) -> tuple[int, ...]:
+        weights = self.weights
+        return tuple([literal for literal in self.oracle.core() if literal in weights])
+
+    def unpaid(self, model: list[int]) -> dict[int, int]:
         """The positions of the pending cores that cost a model more than is paid, and how much."""
         is_true = set(model if self.pending else ()).__contains__
         return {
@@ -143,51 +113,12 @@ class _Search:
             if (extra := len(core) - sum(map(is_true, core)) - 1) > 0
         }
 
-    def relax(self, model: list[int]) -> bool:
-        """Build the counters that a model shows to be needed. If there are none, it is optimal."""
-        unpaid = self.twice_broken(model)
-        if unpaid:
-            for core, weight in map(self.pending.__getitem__, unpaid):
-                self.want_bound(_Counter(self.oracle, core), 1, weight)
-            self.pending = [core for i, core in enumerate(self.pending) if i not in unpaid]
-            self.harden(sum(unpaid.values()))
-        return bool(unpaid)
+    def build_counters(self, positions: Collection[int]) -> None:
+        for core, weight in map(self.pending.__getitem__, positions):
+            self.want_bound(Counter(self.oracle, core), 1, weight)
+        self.pending = [core for i, core in enumerate(self.pending) if i not in positions]
 
-    def pay_for_exclusion(self, clique: _Clique) -> None:
-        """Pay for all but the heaviest, and want each step down the weights not to be taken."""
-        weights = [self.weights.pop(literal) for literal, _ in clique]
-        self.cost += sum(weights[1:])
-        for (_, earlier), (literal, either) in pairwise(clique):
-            self.meaning[either] = Limit((earlier, literal), 1)
-        for (_, either), weight, lighter in zip(clique, weights, [*weights[1:], 0], strict=True):
-            if weight > lighter:
-                self.weights[either] = weight - lighter
-
-    def pay_for_cores(self) -> list[int] | None:
-        """Lower weights until all that is still wanted can hold, and return a model of it."""
-        oracle, weights = self.oracle, self.weights
-        fixed = self.hard + self.forced
-        # The solver gives up at the first assumption that fails, so cores end in light ones.
-        assumptions = fixed + sorted(weights, key=weights.__getitem__, reverse=True)
-        while not oracle.solve(assumptions):
-            core = tuple([literal for literal in oracle.core() if literal in weights])
-            if not core:
-                return None
-            least = min(map(weights.__getitem__, core))
-            self.cost += least
-            for literal in core:
-                weights[literal] -= least
-                if not weights[literal]:
-                    del weights[literal]
-                    assumptions.remove(literal)
-                if literal in self.next_bounds:
-                    counter, weight = self.next_bounds.pop(literal)
-                    assumptions += self.want_bound(counter, self.meaning[literal].most + 1, weight)
-            if len(core) > 1:
-                self.pending.append((core, least))
-        return oracle.model()
-
-    def want_bound(self, counter: _Counter, most: int, weight: int) -> list[int]:
+    def want_bound(self, counter: Counter, most: int, weight: int) -> list[int]:
         """Charge `weight` for breaking more than `most` members of a core."""
         if most >= len(counter.wanted):
             return []
@@ -202,3 +133,79 @@ class _Search:
         for literal in [literal for literal, weight in self.weights.items() if weight > excess]:
             del self.weights[literal]
             self.forced.append(literal)
+
+    def optimum(self, model: list[int]) -> Optimum:
+        limits = [Limit(core, 1) for core, _ in self.pending]
+        return Optimum(self.cost, model, [*self.forced, *self.weights], limits, self.meaning)
+
+
+class _CarefulSearch(_Search):
+    def run(self) -> Optimum | None:
+        wanted = dict(self.weights)
+        for clique in self.exclusive_sets():
+            self.pay_for_exclusion(clique)
+        stratum = max(self.weights.values(), default=1)
+        while (model := self.pay_for_cores(stratum)) is not None:
+            true = set(model)
+            unpaid = self.unpaid(model)
+            broken = [weight for literal, weight in self.weights.items() if literal not in true]
+            if not unpaid and not broken:
+                return self.optimum(model)
+            if unpaid:
+                self.build_counters(range(len(self.pending)))
+            else:
+                stratum = max(1, max(broken) // 2)
+            self.harden(sum(weight for x, weight in wanted.items() if x not in true) - self.cost)
+        return None
+
+    def core(self) -> tuple[int, ...]:
+        """Try to do without each member, the lightest first."""
+        core = sorted(super().core(), key=self.weights.__getitem__, reverse=True)
+        fixed = self.hard + self.forced
+        for literal in core[::-1]:
+            if len(core) > 1 and literal in core:
+                others = [other for other in core if other != literal]
+                if self.oracle.refutes(fixed + others, _SHRINK_CONFLICTS):
+                    needed = set(self.oracle.core())
+                    core = [other for other in others if other in needed]
+        return tuple(core)
+
+    def exclusive_sets(self) -> list[list[int]]:
+        """Disjoint sets of which one literal at most can hold, each with the heaviest first.
+
+        Cores would take such a set apart pair by pair, with a counter for each.
+        """
+        weights = self.weights
+        rivals: dict[int, set[int]] = {literal: set() for literal in weights}
+        for literal in weights:
+            for implied in self.oracle.implied([*self.hard, literal]):
+                if -implied in rivals and -implied != literal:
+                    rivals[literal].add(-implied)
+                    rivals[-implied].add(literal)
+        cliques = []
+        free = set(weights)
+        degree = {literal: len(others) for literal, others in rivals.items()}.__getitem__
+        for first in sorted(weights, key=degree):
+            if first in free:
+                clique, candidates = [first], rivals[first] & free
+                for literal in sorted(candidates, key=degree):
+                    if literal in candidates:
+                        clique.append(literal)
+                        candidates &= rivals[literal]
+                if len(clique) > 1:
+                    free.difference_update(clique)
+                    cliques.append(sorted(clique, key=weights.__getitem__, reverse=True))
+        return cliques
+
+    def pay_for_exclusion(self, clique: list[int]) -> None:
+        """Pay for all but the heaviest, and for each step down the weights that a model takes."""
+        weights = [self.weights.pop(literal) for literal in clique]
+        self.cost += sum(weights[1:])
+        any_so_far = clique[0]
+        for literal, (weight, lighter) in zip(clique, pairwise([*weights, 0]), strict=True):
+            if literal != clique[0]:
+                pair = any_so_far, literal
+                any_so_far = -self.oracle.conjoin([-pair[0], -pair[1]])
+                self.meaning[any_so_far] = Limit(pair, 1)
+            if weight > lighter:
+                self.weights[any_so_far] = weight - lighter

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+import pysolvers
 from pysat.solvers import Glucose4
 
 from ocflogic.deadline import check_deadline
@@ -76,6 +77,18 @@ class Oracle:
             answer: bool | None = solver.solve_limited(assumptions, True)
             if answer is not None:
                 return answer
+
+    def refutes(self, assumptions: Sequence[int], conflicts: int) -> bool:
+        """Whether a short search shows that the assumptions cannot all hold."""
+        check_deadline()
+        self.solver.conf_budget(conflicts)
+        return self.solver.solve_limited(assumptions, True) is False
+
+    def implied(self, assumptions: Sequence[int]) -> list[int]:
+        """Literals that follow from the assumptions without any search."""
+        check_deadline()
+        # The solver's own method takes over Ctrl-C and does not hand it back.
+        return pysolvers.glucose41_propagate(self.solver.glucose, assumptions, 0, 0)[1] or []
 
     def core(self) -> list[int]:
         """After an unsatisfiable call, assumptions that cannot hold together."""

@@ -199,3 +199,9 @@ def as_conditional(source: Source, signature: Signature) -> Conditional:
     """Accept a conditional in any of its forms. A formula B stands for (B | true)."""
     query = as_query(source, signature)
     return query if isinstance(query, Conditional) else Conditional(query)
+
+
+def several(sources: Any) -> list[Source]:
+    """A list of formulas, also if one is given alone."""
+    listed = isinstance(sources, Iterable) and not isinstance(sources, str | Mapping)
+    return list(sources) if listed else [sources]

@@ -14,7 +14,7 @@ from ocflogic.integers import natural
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.diagrams import count_models
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction
-from ocflogic.logic.parsing import Source, as_conditional, as_formula, as_query
+from ocflogic.logic.parsing import Source, as_conditional, as_formula, as_query, several
 from ocflogic.logic.printing import word
 from ocflogic.logic.signature import Signature, as_signature, world_count
 from ocflogic.logic.variable import Domain, Value, Variable
@@ -90,7 +90,7 @@ class Ranking:
         terms: dict[Formula, int] = {}
         for source, weight in pairs(weights):
             add_terms(terms, [(as_formula(source, signature), natural(weight, "a weight"))])
-        possible = conjunction(as_formula(source, signature) for source in _several(strict))
+        possible = conjunction(as_formula(source, signature) for source in several(strict))
         edits = WeightedSum(possible, TRUE, terms).edits()
         return _start(None, signature, engine, "start from weights", edits)
 
@@ -213,7 +213,7 @@ class Ranking:
         """
         from ocflogic.ranking.c_revision import c_revise
 
-        rules = [as_conditional(source, self.signature) for source in _several(conditionals)]
+        rules = [as_conditional(source, self.signature) for source in several(conditionals)]
         return self._changed("crevise", rules, lambda ranks: c_revise(ranks, rules))
 
     def contract(self, formula: Source) -> "Ranking":
@@ -428,9 +428,3 @@ def _ranking(value: object) -> Ranking:
 
 def _listed(names: Iterable[str]) -> str:
     return shorten(", ".join(map(word, islice(names, 100))), 200)
-
-
-def _several(sources: Any) -> list[Source]:
-    """A list of formulas, also if one is given alone."""
-    listed = isinstance(sources, Iterable) and not isinstance(sources, str | Mapping)
-    return list(sources) if listed else [sources]
