@@ -1,7 +1,7 @@
 """`BeliefBase`, the public face of the inference systems."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -21,10 +21,10 @@ from ocflogic.inference.reports import SHOWN, Consistency, Contradictory, Explan
 from ocflogic.inference.tolerance import Partition
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE, Formula, disjunction
-from ocflogic.logic.parsing import Source, as_conditional, as_formula
+from ocflogic.logic.parsing import Source, as_conditional, as_formula, several
 from ocflogic.logic.signature import as_signature
 from ocflogic.ranking import Ranking
-from ocflogic.ranking.core import Variables, _several
+from ocflogic.ranking.core import Variables
 from ocflogic.ranking.worlds import named
 from ocflogic.text import counted, printable, shorten
 
@@ -50,8 +50,8 @@ class BeliefBase:
         self._origin = Origin()
         self._idle: list[Reasoner] = []
         self._partition: Partition | None = None
-        self.rules = tuple(map(self._conditional, _several(rules)))
-        self.facts = tuple(as_formula(self._parsed(f), self.signature) for f in _several(facts))
+        self.rules = tuple(map(self._conditional, several(rules)))
+        self.facts = tuple(as_formula(self._parsed(f), self.signature) for f in several(facts))
 
     def with_variables(self, variables: Variables) -> "BeliefBase":
         """The same base over a larger signature, for queries about what no rule mentions."""
@@ -264,7 +264,9 @@ class BeliefBase:
             for i in indices
         ]
 
-    def _impacts(self, found: Sequence[int], partition: Partition) -> tuple[Rank, ...]:
+    def _impacts(
+        self, found: Sequence[int] | Mapping[int, int], partition: Partition
+    ) -> tuple[Rank, ...]:
         strict = partition.left_over
         return tuple(math.inf if i in strict else found[i] for i in range(len(self.rules)))
 

@@ -4,7 +4,7 @@ Rules are known by their positions in the list. A strict fact F is the rule (fal
 nothing tolerates, so the algorithms need no second kind of constraint.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -14,8 +14,9 @@ from ocflogic.logic.conditional import Conditional
 
 
 class Query(NamedTuple):
-    """The literals of A, AB and A¬B for a conditional (B|A)."""
+    """A conditional (B|A), with the literals of A, AB and A¬B."""
 
+    conditional: Conditional
     applies: int
     verified: int
     falsified: int
@@ -28,10 +29,12 @@ class Encoding:
     """
 
     def __init__(self, conditionals: Sequence[Conditional]) -> None:
+        self.conditionals = conditionals
         oracle = self.oracle = Oracle()
         self.solve = oracle.solve
         literal = oracle.literal
         halves = [(literal(rule.antecedent), literal(rule.consequent)) for rule in conditionals]
+        self.applies = [given for given, _ in halves]
         self.verified = _gates(oracle, halves)
         self.falsified = _gates(oracle, [(given, -then) for given, then in halves])
         self.rules = range(len(conditionals))
@@ -46,7 +49,8 @@ class Encoding:
         """Encode a conditional that is not one of the rules."""
         oracle = self.oracle
         given, then = oracle.literal(conditional.antecedent), oracle.literal(conditional.consequent)
-        return Query(given, oracle.conjoin((given, then)), oracle.conjoin((given, -then)))
+        verified, falsified = oracle.conjoin((given, then)), oracle.conjoin((given, -then))
+        return Query(conditional, given, verified, falsified)
 
     def keeping(self, rules: Iterable[int]) -> list[int]:
         """Assumptions that none of the rules is falsified."""
@@ -75,17 +79,22 @@ class Encoding:
         optimum = minimise(self.oracle, given, wanted)
         return None if optimum is None else (optimum.cost, self.broken(optimum.model))
 
-    def minimal_core(self, given: Sequence[int], rules: Collection[int]) -> list[int]:
-        """A minimal subset of `rules` that cannot be kept under `given`, as all of them cannot."""
+    def minimal_core(self, given: Sequence[int], assumptions: Iterable[int]) -> list[int]:
+        """A minimal part of assumptions that cannot all hold under `given`."""
         needed: list[int] = []
-        untested = sorted(rules)
+        untested = sorted(assumptions)
         while untested:
-            rule = untested.pop()
-            if self.solve([*given, *self.keeping(needed), *self.keeping(untested)]):
-                needed.append(rule)
+            literal = untested.pop()
+            if self.solve([*given, *needed, *untested]):
+                needed.append(literal)
             else:
-                untested = sorted(self.blamed().intersection(untested))
-        return sorted(needed)
+                untested = sorted(set(untested).intersection(self.oracle.core()))
+        return needed
+
+    def minimal_unkeepable(self, given: Sequence[int], rules: Iterable[int]) -> list[int]:
+        """A minimal part of rules that cannot all be kept under `given`."""
+        core = self.minimal_core(given, self.keeping(rules))
+        return sorted(self.falsified.index(-kept) for kept in core)
 
     @contextmanager
     def switch(self) -> Iterator[int]:

@@ -13,6 +13,7 @@ class Layered:
 
     def __init__(self, encoding: Encoding, partition: Partition) -> None:
         self.encoding = encoding
+        self._partition = partition
         self.layers = partition.layers
         self.strict = sorted(partition.left_over)
         self.level = {rule: k for k, layer in enumerate(self.layers) for rule in layer}
@@ -22,6 +23,12 @@ class Layered:
             encoding.forbid(guard, rules)
         for guard, looser in zip(self.at_most, self.at_most[1:], strict=False):
             encoding.require([-guard, looser])
+
+    def tidied(self) -> "Layered":
+        """This base, in a new solver if the present one is cluttered."""
+        if not self.encoding.is_cluttered:
+            return self
+        return Layered(Encoding(self.encoding.conditionals), self._partition)
 
     def z_rank(self, given: Sequence[int]) -> int | None:
         """The least System Z rank of a world under the assumptions; `None` if none is possible."""
@@ -61,12 +68,6 @@ class Layered:
         """Assumptions for the possible worlds that falsify no other rules than these."""
         others = (rule for rule in self.level if rule not in rules)
         return [self.possible, *self.encoding.keeping(others)]
-
-    def witness(self, rule: int, impacts: Mapping[int, int]) -> tuple[int, set[int]]:
-        """The least cost of a world that verifies a layered rule, and what that world falsifies."""
-        best = self.encoding.cheapest([self.possible, self.encoding.verified[rule]], impacts)
-        assert best is not None
-        return best
 
     def rival(self, given: Sequence[int], impacts: Mapping[int, int]) -> frozenset[int] | None:
         """What a cheapest possible world under `given` falsifies, without needless free rules."""

@@ -107,12 +107,14 @@ class Reasoner:
         if rank is None:
             rules = self._minimal_p_support(query)
             kept = None if system == "p" else self._kept_by_verifier(query, rules)
-            return rules if kept is None else encoding.minimal_core([query.falsified], kept)
+            return rules if kept is None else encoding.minimal_unkeepable([query.falsified], kept)
         best = [base.at_most[rank], query.applies]
         for layer in reversed(base.layers[:rank]):
             best += base.fewest_broken(best, layer)
         encoding.solve(best)
-        return encoding.minimal_core([query.falsified], set(encoding.rules) - encoding.broken())
+        return encoding.minimal_unkeepable(
+            [query.falsified], set(encoding.rules) - encoding.broken()
+        )
 
     def conflict(self, fact_count: int) -> list[int]:
         """A minimal set in which a rule is strict, as one is here. Facts come last in the base."""
@@ -120,7 +122,7 @@ class Reasoner:
 
     def contradiction(self) -> list[int]:
         """A minimal set that leaves no world, as the base does."""
-        return self.encoding.minimal_core([], self.encoding.rules)
+        return self.encoding.minimal_unkeepable([], self.encoding.rules)
 
     def _minimal_p_support(self, query: Query) -> list[int]:
         def essence(rules: set[int]) -> set[int] | None:

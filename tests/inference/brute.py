@@ -81,6 +81,10 @@ class Brute:
             for i in layer
         )
 
+    def refutes(self, impacts, query):
+        good, bad = (self.rank(self.where(f), impacts) for f in (query.verified, query.falsified))
+        return self.accepts(impacts) and bad <= good and bad < math.inf
+
     def minimal_impacts(self, most):
         """Those with no entry above `most`."""
         rules = range(len(self.verifying))
@@ -156,3 +160,12 @@ def random_cases(seeds, **options):
         brute = Brute.of(base)
         if brute.possible:
             yield base, queries, brute
+
+
+def pigeonhole(holes=13):
+    """Atoms, and a contradiction over them that no SAT solver sees through in hours."""
+    seats = [[f"s{pigeon}_{hole}" for hole in range(holes)] for pigeon in range(holes + 1)]
+    clauses = [f"({';'.join(row)})" for row in seats]
+    for column in zip(*seats, strict=True):
+        clauses += [f"(!{one};!{other})" for one, other in combinations(column, 2)]
+    return [seat for row in seats for seat in row], ",".join(clauses)

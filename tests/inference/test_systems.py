@@ -4,13 +4,14 @@ import csv
 import re
 from collections import Counter
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 
 import pytest
 
 from benchmarks.inference_bases import doubling, hierarchy
 from ocflogic import BeliefBase, OcfError, parse
-from ocflogic.inference import SYSTEMS, Contradictory
+from ocflogic.inference import SYSTEMS, Contradictory, c_inference
 from tests.inference.brute import Brute, random_cases
 
 CLKR = Path(__file__).parents[3] / "shared" / "clkr"
@@ -56,13 +57,25 @@ def test_random_bases_agree_with_brute_force():
     assert len(patterns) >= 7
 
 
+@pytest.fixture(params=["witnesses", "circuit"])
+def c_method(request, monkeypatch):
+    """Leave c-inference only one of its two methods."""
+    if request.param == "witnesses":
+        monkeypatch.setattr(c_inference, "_FIRST_ROUNDS", 0)
+    else:
+        monkeypatch.setattr(c_inference.WitnessSearch, "rounds", lambda *_: repeat(None))
+
+
+@pytest.mark.usefixtures("c_method")
 def test_c_inference_agrees_with_brute_force_where_the_bounds_leave_it_open():
     outcomes = Counter()
-    for base, queries, brute in random_cases(range(1000, 1700), most_rules=11, queries=25):
+    for base, queries, brute in random_cases(range(1000, 1500), most_rules=11, queries=25):
         for query in queries:
             if base.entails(query, "w") and not base.entails(query, "p"):
                 outcomes[answer := base.entails(query, "c")] += 1
                 assert answer == brute.entails(query, "c"), (base.rules, query)
+                if not answer:
+                    assert brute.refutes(base.explain(query, "c").impacts, query)
     assert min(outcomes[True], outcomes[False]) > 30
 
 
@@ -73,6 +86,31 @@ def test_small_hierarchies_agree_with_brute_force():
         brute = Brute.of(base)
         for _, query in base.parse_queries(queries):
             assert verdicts(base, query) == {s for s in SYSTEMS if brute.entails(query, s)}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_both_methods_of_c_inference_agree_on_deep_hierarchies(seed, monkeypatch):
+    text, listed = hierarchy(40, seed, deep=True)
+    base = BeliefBase.from_text(text)
+    queries = base.parse_queries(listed)
+    monkeypatch.setattr(c_inference, "_FIRST_ROUNDS", 0)
+    by_witnesses = [base.entails(query, "c") for query in queries]
+    monkeypatch.undo()
+    monkeypatch.setattr(c_inference.WitnessSearch, "rounds", lambda *_: repeat(None))
+    assert [base.entails(query, "c") for query in queries] == by_witnesses
+
+
+def test_five_thousand_rules():
+    text, listed = hierarchy(5000, 0)
+    base = BeliefBase.from_text(text)
+    for query in base.parse_queries(listed)[:4]:
+        support = base.explain(query, "w")
+        if support:
+            few = BeliefBase(base.signature, [rule.conditional for rule in support.rules])
+            assert len(few) < 20
+            assert few.entails(query, "p") or few.entails(query, "z")
+        assert base.entails(query, "p") <= base.entails(query, "z") <= support.entailed
+        assert support.entailed <= base.entails(query, "lex")
 
 
 def test_impacts_have_no_fixed_bound():

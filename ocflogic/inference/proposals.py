@@ -1,0 +1,112 @@
+"""Minimal c-representations from z3, which proposes impacts until all rules are accepted.
+
+A base that has a small `Circuit` is described to z3 in full. Of any other it starts out knowing
+nothing. Each rule then has an unknown for the cost of its cheapest verifying world. Whenever a
+proposal fails for a rule, z3 is told of a falsifying world that is too cheap, or of a set of rules
+of which every verifying world falsifies one.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+
+from ocflogic.inference.circuit import Circuit, GaveUp
+from ocflogic.inference.layered import Layered
+from ocflogic.inference.smt import Smt, natural, total
+from ocflogic.text import integer_text
+
+
+class Proposals:
+    """In z3, `i7` is the impact of rule 7, `c7` that cost, and `f7_2` says it includes `i2`."""
+
+    def __init__(self, base: Layered) -> None:
+        self._base = base
+        self._solver = Smt()
+        self._paid: defaultdict[int, set[int]] = defaultdict(set)
+        self._switches: dict[str, str] = {}
+        commands = [natural(f"{kind}{rule}", "Int") for rule in base.level for kind in "ic"]
+        with suppress(GaveUp):
+            effort = _circuit_effort(len(base.level))
+            commands = Circuit(base.encoding.conditionals, base.level).constraints(effort)
+        self._solver.tell(commands)
+
+    def other_minimal(self, known: list[dict[int, int]]) -> Iterator[dict[int, int]]:
+        """All minimal vectors but the known ones, of which there must be one."""
+        for vector in known:
+            self._require(_somewhere_below(vector))
+        latest = known[-1]
+        while (proposal := self._accepted([], latest)) is not None:
+            while proposal is not None:
+                latest = proposal
+                # All that lies above a solution can go, since only the last one is wanted.
+                self._require(_somewhere_below(latest))
+                proposal = self._accepted(self._bounds("<=", latest), latest)
+            yield latest
+
+    def _accepted(self, given: list[str], near: dict[int, int]) -> dict[int, int] | None:
+        """A c-representation under assumptions. Staying `near` one leaves few rules to repair."""
+        wanted = dict.fromkeys(self._bounds(">=", near) + self._bounds("<=", near))
+        for switch in given:
+            del wanted[switch]
+        while True:
+            if self._solver.check([*given, *wanted]):
+                values = self._solver.values()
+                impacts = {rule: int(values.get(f"i{rule}", 0)) for rule in self._base.level}
+                lessons = [self._learn(rule, impacts, values) for rule in impacts]
+                if not any(lessons):
+                    return impacts
+            elif blamed := [switch for switch in self._solver.core() if switch in wanted]:
+                del wanted[blamed[0]]
+            else:
+                return None
+
+    def _learn(self, rule: int, impacts: dict[int, int], values: Mapping[str, Fraction]) -> bool:
+        """Rule a proposal out if it does not accept the rule; say whether that was so."""
+        base = self._base = self._base.tidied()
+        encoding = base.encoding
+        given = [base.possible, encoding.verified[rule]]
+        best = encoding.cheapest(given, impacts) if base.level[rule] else None
+        cost = 0 if best is None else best[0]
+        rival = None if impacts[rule] > cost else base.rival([encoding.falsified[rule]], impacts)
+        if rival is None or sum(map(impacts.__getitem__, rival)) > cost:
+            return False
+        self._require(f"(< c{rule} {total(f'i{other}' for other in rival)})")
+        if values.get(f"c{rule}", 0) < cost:
+            kept = {j for j, impact in impacts.items() if impact and not values.get(f"f{rule}_{j}")}
+            while not encoding.solve([*given, *encoding.keeping(kept)]):
+                core = encoding.minimal_unkeepable(given, encoding.blamed())
+                kept.difference_update(core)
+                self._pay_for_one(rule, core)
+            paid = (f"(ite f{rule}_{other} i{other} 0)" for other in self._paid[rule])
+            self._require(f"(>= c{rule} {total(paid)})")
+        return True
+
+    def _pay_for_one(self, rule: int, core: list[int]) -> None:
+        for other in set(core) - self._paid[rule]:
+            self._paid[rule].add(other)
+            self._solver.tell([f"(declare-const f{rule}_{other} Bool)"])
+            self._require(f"(=> f{rule}_{other} (> c{rule} c{other}))")
+        self._require(f"(or {' '.join(f'f{rule}_{other}' for other in core)})")
+
+    def _bounds(self, relation: str, vector: Mapping[int, int]) -> list[str]:
+        """For each impact, the name of an assumption that bounds it."""
+        bounds = [f"({relation} i{rule} {integer_text(x)})" for rule, x in vector.items()]
+        for bound in bounds:
+            if bound not in self._switches:
+                name = self._switches[bound] = f"s{len(self._switches)}"
+                self._solver.tell([f"(declare-const {name} Bool) (assert (=> {name} {bound}))"])
+        return [self._switches[bound] for bound in bounds]
+
+    def _require(self, constraint: str) -> None:
+        self._solver.tell([f"(assert {constraint})"])
+
+
+def _somewhere_below(vector: Mapping[int, int]) -> str:
+    lower = (f"(< i{rule} {integer_text(impact)})" for rule, impact in vector.items())
+    return f"(or false {' '.join(lower)})"
+
+
+def _circuit_effort(rules: int) -> int:
+    """A hierarchy takes about 3n². Where it takes more, z3 is better off without a circuit."""
+    return min(4 * rules**2, 500_000)
