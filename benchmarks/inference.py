@@ -7,6 +7,7 @@ collection's randomTest_*.cl and randomQueries_*.clq. Parts that lack what they 
 """
 
 import argparse
+import importlib
 import json
 import os
 import subprocess
@@ -219,6 +220,7 @@ def main():
     parser.add_argument("--cap", type=float, default=10, help="InfOCF's CPU seconds for a base")
     options = parser.parse_args()
     options.peer = options.peer and Peer(options.peer, options.cap)
+    importlib.import_module("z3")
     for system in SYSTEMS:  # builds the grammar, which is left out like the imports
         answer(*EXAMPLE, system)
     for name in options.parts or PARTS:

@@ -10,11 +10,12 @@ from contextlib import suppress
 from ocflogic.inference.circuit import Circuit, GaveUp
 from ocflogic.inference.encoding import Query
 from ocflogic.inference.layered import Layered
-from ocflogic.inference.systems import p_entails, refute_w
+from ocflogic.inference.system_w import refute_w
+from ocflogic.inference.systems import p_entails
 from ocflogic.inference.witnesses import WitnessSearch
 
-_FIRST_ROUNDS = 8
-_FIRST_EFFORT = 8000
+_FIRST_ROUNDS = 40
+_FIRST_EFFORT = 6000
 
 
 class CInference:
@@ -46,7 +47,7 @@ class CInference:
                 circuit = circuit or Circuit(self._base.encoding.conditionals, self._base.level)
                 with suppress(GaveUp):
                     return circuit.refute(query.conditional, effort)
-                turn, effort = 5 * turn, 3 * effort
+                turn, effort = 4 * turn, 3 * effort
         return None
 
 

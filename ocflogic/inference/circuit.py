@@ -7,14 +7,16 @@ small although the choices multiply, and its shared parts cancel in z3's arithme
 """
 
 from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import cache
 from math import lcm
 from typing import NamedTuple, TypeAlias
 
 from ocflogic.deadline import check_deadline
 from ocflogic.inference.smt import Smt, natural, total
+from ocflogic.inference.substitution import Substitution
 from ocflogic.logic.components import components
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, conjunction, interpret, negation
+from ocflogic.logic.formula import FALSE, TRUE, Formula
 from ocflogic.logic.variable import Variable
 
 _FORBIDDEN = ""  # the price of a formula that must not hold
@@ -33,22 +35,6 @@ class _Term(NamedTuple):
     formula: Formula
 
 
-class _Substitution(NamedTuple):
-    variable: Variable
-    value: int
-
-    def atom(self, variable: Variable, indices: frozenset[int]) -> Formula:
-        if variable is self.variable:
-            return TRUE if self.value in indices else FALSE
-        return atom(variable, indices)
-
-    def negate(self, formula: Formula) -> Formula:
-        return negation(formula)
-
-    def conjoin(self, formulas: Sequence[Formula]) -> Formula:
-        return conjunction(formulas)
-
-
 class Circuit:
     """`layered` holds the positions of the rules that are not strict."""
 
@@ -61,7 +47,7 @@ class Circuit:
         self._in_antecedents = {v for rule in rules for v in rule.antecedent.variables}
         self._minima: dict[str, list[Sum]] = {}
         self._groups: dict[frozenset[_Term], Sum | None] = {}
-        self._substituted: dict[_Substitution, dict[Formula, Formula]] = {}
+        self._fixing = cache(lambda variable, value: Substitution({variable: value}))
         self._effort = 0
 
     def refute(self, query: Conditional, effort: int) -> dict[int, int] | None:
@@ -152,7 +138,7 @@ class Circuit:
         variable = max(users, key=urgency)
         options: dict[tuple[str, ...], Sum] = {}
         for value in range(len(variable.values)):
-            fixing = _Substitution(variable, value)
+            fixing = self._fixing(variable, value)
             terms = [self._fixed(t, fixing) if t in users[variable] else t for t in group]
             if (option := self._sum(terms, depth)) is not None:
                 options[tuple(sorted(option))] = option
@@ -170,7 +156,7 @@ class Circuit:
         while pending:
             variable = pending.pop()
             mine = list(users[variable])
-            fixings = (_Substitution(variable, value) for value in range(len(variable.values)))
+            fixings = (self._fixing(variable, value) for value in range(len(variable.values)))
             if mine and variable not in kept and any(self._voids(f, mine) for f in fixings):
                 for term in mine:
                     del left[term]
@@ -179,16 +165,15 @@ class Circuit:
                         pending.append(other)
         return list(left)
 
-    def _voids(self, fixing: _Substitution, terms: list[_Term]) -> bool:
+    def _voids(self, fixing: Substitution, terms: list[_Term]) -> bool:
         return all(self._fixed(term, fixing).formula is FALSE for term in terms)
 
-    def _fixed(self, term: _Term, fixing: _Substitution) -> _Term:
-        memo = self._substituted.setdefault(fixing, {})
-        if term.formula not in memo:
-            known = len(memo)
-            interpret(term.formula, fixing, memo)
-            self._spend(len(memo) - known)
-        return _Term(term.price, memo[term.formula])
+    def _fixed(self, term: _Term, fixing: Substitution) -> _Term:
+        if term.formula not in fixing.memo:
+            known = len(fixing.memo)
+            fixing(term.formula)
+            self._spend(len(fixing.memo) - known)
+        return _Term(term.price, fixing.memo[term.formula])
 
     def _spend(self, effort: int) -> None:
         check_deadline()

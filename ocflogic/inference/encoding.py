@@ -6,11 +6,13 @@ nothing tolerates, so the algorithms need no second kind of constraint.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import NamedTuple
 
 from ocflogic.engines.maxsat import minimise
 from ocflogic.engines.oracle import Oracle
 from ocflogic.logic.conditional import Conditional
+from ocflogic.logic.variable import Variable
 
 
 class Query(NamedTuple):
@@ -44,6 +46,15 @@ class Encoding:
     def is_cluttered(self) -> bool:
         """Whether what past queries left behind slows the solver more than starting anew would."""
         return self.oracle.size > 2 * self._fresh_size + 1000
+
+    @cached_property
+    def mentions(self) -> dict[Variable, list[int]]:
+        """The rules in which each variable occurs."""
+        found: dict[Variable, list[int]] = {}
+        for rule, conditional in enumerate(self.conditionals):
+            for variable in conditional.variables:
+                found.setdefault(variable, []).append(rule)
+        return found
 
     def query(self, conditional: Conditional) -> Query:
         """Encode a conditional that is not one of the rules."""

@@ -9,6 +9,7 @@ from ocflogic.inference import systems
 from ocflogic.inference.c_inference import CInference, favouring
 from ocflogic.inference.encoding import Encoding, Query
 from ocflogic.inference.layered import Layered
+from ocflogic.inference.system_w import refute_w
 from ocflogic.inference.tolerance import Partition, minimal_conflict, shrink
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.variable import Variable
@@ -20,7 +21,7 @@ SYSTEMS = {
     "w": "System W",
     "c": "c-inference",
 }
-_REFUTING_WORLD = {"z": systems.refute_z, "lex": systems.refute_lex, "w": systems.refute_w}
+_REFUTING_WORLD = {"z": systems.refute_z, "lex": systems.refute_lex, "w": refute_w}
 
 
 def check_system(system: object) -> str:

@@ -1,6 +1,6 @@
-"""p-entailment, System Z, lexicographic inference and System W.
+"""p-entailment, System Z and lexicographic inference.
 
-The last three look for a world of A¬B that refutes the query (B|A), and give it as a model of the
+The last two look for a world of A¬B that refutes the query (B|A), and give it as a model of the
 solver. The query follows if there is none.
 """
 
@@ -16,13 +16,13 @@ Model: TypeAlias = list[int]
 
 def refute_z(base: Layered, query: Query) -> Model | None:
     """A world of A¬B whose System Z rank is as low as that of any world of A."""
-    return _z_step(base, query)[1]
+    return z_step(base, query)[1]
 
 
 def refute_lex(base: Layered, query: Query) -> Model | None:
     """A world of A¬B whose counts of falsified rules no world of A undercuts."""
     encoding = base.encoding
-    rank, model = _z_step(base, query)
+    rank, model = z_step(base, query)
     if model is None:
         return None
     best = [base.at_most[rank], query.applies]
@@ -34,37 +34,7 @@ def refute_lex(base: Layered, query: Query) -> Model | None:
     return model
 
 
-def refute_w(base: Layered, query: Query) -> Model | None:
-    """A world of A¬B that no world of A beats."""
-    encoding = base.encoding
-    rank, model = _z_step(base, query)
-    if model is None or rank == 0:
-        return model
-    with encoding.switch() as unbeaten:
-        while True:
-            broken, _ = base.descend([query.falsified], encoding.broken(model))
-            broken, bound = base.descend([query.applies], broken)
-            if encoding.solve([*bound, query.falsified]):
-                return encoding.oracle.model()
-            _exclude_beaten(base, unbeaten, broken, rank)
-            if not encoding.solve([base.at_most[rank], unbeaten, query.falsified]):
-                return None
-            model = encoding.oracle.model()
-
-
-def _exclude_beaten(base: Layered, guard: int, broken: set[int], rank: int) -> None:
-    """Under `guard`, a world must spare one of `broken` in the highest layer where it differs."""
-    encoding = base.encoding
-    lowest = min(map(base.level.__getitem__, broken))
-    for layer in reversed(base.layers[lowest + 1 : rank]):
-        tied = encoding.oracle.fresh()
-        encoding.require([-guard, tied, *encoding.keeping(broken.intersection(layer))])
-        encoding.forbid(tied, (rule for rule in layer if rule not in broken))
-        guard = tied
-    encoding.require([-guard, *encoding.keeping(broken.intersection(base.layers[lowest]))])
-
-
-def _z_step(base: Layered, query: Query) -> tuple[int, Model | None]:
+def z_step(base: Layered, query: Query) -> tuple[int, Model | None]:
     """The System Z rank of A, and a world of A¬B of that rank."""
     encoding = base.encoding
     if encoding.solve([base.at_most[0], query.falsified]):

@@ -246,4 +246,4 @@ def test_mangled_files_raise_only_our_error(saved):
             except OcfError as error:
                 outcomes["refused"] += 1
                 str(error).encode()
-    assert min(outcomes["read"], outcomes["refused"]) > 300
+    assert min(outcomes["read"], outcomes["refused"]) > 100

@@ -11,7 +11,7 @@ import pytest
 
 from benchmarks.inference_bases import doubling, hierarchy
 from ocflogic import BeliefBase, OcfError, parse
-from ocflogic.inference import SYSTEMS, Contradictory, c_inference
+from ocflogic.inference import SYSTEMS, Contradictory, c_inference, system_w
 from tests.inference.brute import Brute, random_cases
 
 CLKR = Path(__file__).parents[3] / "shared" / "clkr"
@@ -55,6 +55,22 @@ def test_random_bases_agree_with_brute_force():
             patterns[frozenset(found)] += 1
     # Each system is told apart from its neighbours.
     assert len(patterns) >= 7
+
+
+def test_system_w_may_generalise_from_its_first_round(monkeypatch):
+    monkeypatch.setattr(system_w, "_PLAIN_ROUNDS", 0)
+    for base, queries, brute in random_cases(range(2000, 2250), most_rules=11, queries=25):
+        for query in queries:
+            if not base.entails(query, "z"):
+                assert base.entails(query, "w") == brute.entails(query, "w"), (base.rules, query)
+
+
+def test_independent_conflicts_do_not_multiply():
+    """A Quaker who is a Republican has 2^30 kinds of most plausible world."""
+    diamonds = "".join(f"(p{i}|quaker)\n(!p{i}|republican)\n" for i in range(30))
+    base = BeliefBase.from_text(diamonds + "(pious|quaker)")
+    assert verdicts(base, "(pious | quaker && republican)") == {"lex", "w", "c"}
+    assert verdicts(base, "(p7 | quaker && republican)") == set()
 
 
 @pytest.fixture(params=["witnesses", "circuit"])
