@@ -1,7 +1,6 @@
 """`BeliefBase`, the public face of the inference systems."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -13,14 +12,14 @@ from ocflogic.engines.protocol import Rank
 from ocflogic.errors import OcfError, Undecided, unknown
 from ocflogic.files import Path, path_text, read_text, write_atomically
 from ocflogic.inference import reading
-from ocflogic.inference.c_inference import outweighing
 from ocflogic.inference.notations import parse_any
+from ocflogic.inference.rankings import Rankings
 from ocflogic.inference.reading import Contents, Origin, WrittenQuery
 from ocflogic.inference.reasoner import Reasoner, check_system
 from ocflogic.inference.reports import SHOWN, Consistency, Contradictory, Explanation, Rule
 from ocflogic.inference.tolerance import Partition
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.formula import FALSE, Formula, disjunction
+from ocflogic.logic.formula import FALSE
 from ocflogic.logic.parsing import Source, as_conditional, as_formula, several
 from ocflogic.logic.signature import as_signature
 from ocflogic.ranking import Ranking
@@ -110,7 +109,7 @@ class BeliefBase:
     def check(self, timeout: float | None = None) -> Consistency:
         """The layers, the strict rules and a minimal conflict, also of a contradictory base."""
         with self._borrowed(timeout) as reasoner:
-            if not reasoner.has_world:
+            if not reasoner.has_world():
                 return Consistency("contradictory", [], [], self._located(reasoner.contradiction()))
             partition = reasoner.partition
             strict = sorted(rule for rule in partition.left_over if rule < len(self.rules))
@@ -134,25 +133,29 @@ class BeliefBase:
         conditional, system = self._conditional(query), check_system(system)
         variables = self.signature.variables
         with self._reasoning(timeout) as reasoner:
-            if reasoner.entails(conditional, system):
+            if system == "p" and not reasoner.entails(conditional, system):
+                return self._against_p(conditional)
+            refutation = None if system == "p" else reasoner.refute(conditional, system, variables)
+            if refutation is None:
                 support = self._located(reasoner.support(conditional, system))
                 return Explanation(conditional, system, True, support)
-            if system == "p":
-                opposite = Conditional(~conditional.consequent, conditional.antecedent)
-                extended = BeliefBase(self.signature, [*self.rules, opposite], self.facts)
-                against = extended.explain(conditional, "z")
-                rules = self._located(rule.number - 1 for rule in against.rules)
-                return replace(against, system="p", rules=rules)
-            positions, broken, found = reasoner.refute(conditional, system, variables)
-            impacts = None if found is None else self._impacts(found, reasoner.partition)
-        return Explanation(
-            conditional,
-            system,
-            False,
-            self._located(broken),
-            named(variables, [positions[variable] for variable in variables]),
-            impacts if system == "c" else None,
-            partial(self.ranking, system) if impacts is None else partial(self._weighted, impacts),
+        positions, broken, found = refutation
+        world = named(variables, [positions[variable] for variable in variables])
+        ranking, impacts = partial(self.ranking, system), None
+        if found is not None:
+            rankings = self._rankings()
+            ranking = partial(rankings.summing, found)
+            impacts = rankings.vector(found) if system == "c" else None
+        falsified = self._located(broken)
+        return Explanation(conditional, system, False, falsified, world, impacts, ranking)
+
+    def _against_p(self, query: Conditional) -> Explanation:
+        """With (¬B|A) added, System Z accepts the base and refutes (B|A)."""
+        opposite = Conditional(~query.consequent, query.antecedent)
+        extended = Contents(None, self.signature, (*self.rules, opposite), self.facts, Origin())
+        against = self._of(extended).explain(query, "z")
+        return replace(
+            against, system="p", rules=self._located(r.number - 1 for r in against.rules)
         )
 
     # Rankings
@@ -165,18 +168,10 @@ class BeliefBase:
             raise OcfError(unknown("there is no ranking of the kind", kind, RANKINGS))
         resolve(engine, self.signature)
         with time_limit(timeout):
+            rankings = self._rankings()
             if kind.lower() == "c":
-                return self._weighted(next(self.minimal_impacts()), engine)
-            partition = self._layering()
-            if kind.lower() == "lex":
-                found = outweighing({}, partition.layers, len(self.rules))
-                return self._weighted(self._impacts(found, partition), engine)
-            # A world's rank is the number of layers at or above which it falsifies a rule.
-            weights, above = [], FALSE
-            for layer in reversed(partition.layers):
-                above = disjunction([above, *(self.rules[rule].falsified for rule in layer)])
-                weights.append((above, 1))
-            return Ranking.from_weights(self.signature, weights, self._strict(partition), engine)
+                return rankings.summing(next(self.minimal_impacts()), engine)
+            return rankings.z(engine) if kind.lower() == "z" else rankings.lex(engine)
 
     def minimal_impacts(self, timeout: float | None = None) -> Iterator[tuple[Rank, ...]]:
         """Lazily, the impacts of each c-representation that no other undercuts in every rule.
@@ -186,11 +181,11 @@ class BeliefBase:
         from ocflogic.inference.minimal_impacts import minimal_impacts
 
         with time_limit(timeout):
-            partition = self._layering()
-            vectors = minimal_impacts(self.signature, self._conditionals, partition)
+            rankings = self._rankings()
+            vectors = minimal_impacts(rankings)
             found = next(vectors, None)
         while found is not None:
-            yield self._impacts(found, partition)
+            yield rankings.vector(found)
             with time_limit(timeout):
                 found = next(vectors, None)
 
@@ -199,9 +194,10 @@ class BeliefBase:
         given = list(impacts) if isinstance(impacts, Iterable) else []
         if len(given) != len(self.rules):
             raise OcfError(f"expected one impact for each of {counted(len(self.rules), 'rule')}")
-        ranking, strict = self._weighted(given, engine), self._layering().left_over
+        rankings = self._rankings()
+        ranking = rankings.summing(given, engine)
         for index, rule in enumerate(self.rules):
-            if index not in strict and not ranking.believes(rule):
+            if index not in rankings.partition.left_over and not ranking.believes(rule):
                 raise OcfError(f"these impacts do not accept {self._located([index])[0]}")
         return ranking
 
@@ -252,44 +248,23 @@ class BeliefBase:
         return self._origin.lines() or [None] * len(self._conditionals)
 
     def _located(self, indices: Iterable[int]) -> list[Rule]:
-        count, file = len(self.rules), self._origin.file
-        return [
-            Rule(
-                i + 1 - count * (i >= count),
-                self._conditionals[i],
-                i >= count,
-                file,
-                self._lines[i],
-            )
-            for i in indices
-        ]
+        rules = []
+        for index in indices:
+            is_fact = index >= len(self.rules)
+            number = index + 1 - len(self.rules) * is_fact
+            place = self._origin.file, self._lines[index]
+            rules.append(Rule(number, self._conditionals[index], is_fact, *place))
+        return rules
 
-    def _impacts(
-        self, found: Sequence[int] | Mapping[int, int], partition: Partition
-    ) -> tuple[Rank, ...]:
-        strict = partition.left_over
-        return tuple(math.inf if i in strict else found[i] for i in range(len(self.rules)))
-
-    def _strict(self, partition: Partition) -> list[Formula]:
-        return [~self._conditionals[rule].falsified for rule in sorted(partition.left_over)]
-
-    def _weighted(self, impacts: Sequence[Rank], engine: str = "auto") -> Ranking:
-        partition = self._layering()
-        weights: list[tuple[Formula, Any]] = [
-            (rule.falsified, impact)
-            for index, (rule, impact) in enumerate(zip(self.rules, impacts, strict=True))
-            if index not in partition.left_over
-        ]
-        return Ranking.from_weights(self.signature, weights, self._strict(partition), engine)
-
-    def _layering(self) -> Partition:
+    def _rankings(self) -> Rankings:
         with self._reasoning(None) as reasoner:
-            return reasoner.partition
+            partition = reasoner.partition
+        return Rankings(self.signature, self._conditionals, len(self.rules), partition)
 
     @contextmanager
     def _reasoning(self, timeout: float | None) -> Iterator[Reasoner]:
         with self._borrowed(timeout) as reasoner:
-            if not reasoner.has_world:
+            if not reasoner.has_world():
                 raise Contradictory.of(self._located(reasoner.contradiction()))
             self._partition = reasoner.partition
             yield reasoner

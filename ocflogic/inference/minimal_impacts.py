@@ -5,26 +5,23 @@ order. That is quick but can miss some, so z3 finds the rest and shows when none
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ocflogic.engines.choice import new_engine
 from ocflogic.inference.encoding import Encoding
 from ocflogic.inference.layered import Layered
 from ocflogic.inference.proposals import Proposals
-from ocflogic.inference.tolerance import Partition
-from ocflogic.logic.conditional import Conditional
+from ocflogic.inference.rankings import Rankings
 from ocflogic.logic.formula import conjunction
-from ocflogic.logic.signature import Signature
 from ocflogic.ranking.c_revision import add_impacts
 
 _FRUITLESS_ORDERS = 4
 
 
-def minimal_impacts(
-    signature: Signature, conditionals: Sequence[Conditional], partition: Partition
-) -> Iterator[dict[int, int]]:
+def minimal_impacts(rankings: Rankings) -> Iterator[dict[int, int]]:
     """Each minimal vector once, as the impacts of the rules that are not strict."""
-    possible = conjunction(~conditionals[rule].falsified for rule in sorted(partition.left_over))
+    signature, conditionals, _, partition = rankings
+    possible = conjunction(rankings.strict)
     order = [rule for layer in partition.layers for rule in layer]
     found: list[dict[int, int]] = []
     shuffle, fruitless = random.Random(0).shuffle, 0

@@ -45,21 +45,24 @@ class Reasoner:
     def __init__(self, conditionals: Sequence[Conditional], known: Partition | None = None) -> None:
         self.encoding = Encoding(conditionals)
         self._partition = known or Partition(self.encoding.rules)
+        self._layered: Layered | None = None
 
     @property
     def partition(self) -> Partition:
         """The layers and the strict rules."""
         return self._partition.complete(self.encoding)
 
-    @cached_property
+    @property
     def layered(self) -> Layered:
         """The encoding with its layers."""
-        return Layered(self.encoding, self.partition)
+        # Python 3.11's cached_property would hold a lock on all reasoners during the search.
+        self._layered = self._layered or Layered(self.encoding, self.partition)
+        return self._layered
 
-    @cached_property
     def has_world(self) -> bool:
         """Whether the strict rules leave any world."""
-        return not self.layered.strict or self.encoding.solve([self.layered.possible])
+        base = self.layered
+        return bool(base.layers) or self.encoding.solve([base.possible])
 
     @cached_property
     def _c_inference(self) -> CInference:
@@ -76,18 +79,20 @@ class Reasoner:
 
     def refute(
         self, conditional: Conditional, system: str, variables: Sequence[Variable]
-    ) -> Refutation:
-        """Why a conditional does not follow, under a system other than p."""
+    ) -> Refutation | None:
+        """Why a conditional does not follow under a system other than p, if it does not."""
         base, encoding = self.layered, self.encoding
         query = encoding.query(conditional)
         if system == "c":
-            impacts = self._c_inference.refute(query)
-            weights = dict(enumerate(impacts or ()))
-            best = encoding.cheapest([base.possible, query.falsified], weights)
+            if (impacts := self._c_inference.refute(query)) is None:
+                return None
+            best = encoding.cheapest([base.possible, query.falsified], dict(enumerate(impacts)))
             assert best is not None
             broken = best[1]
         else:
-            broken = encoding.broken(_REFUTING_WORLD[system](base, query))
+            if (model := _REFUTING_WORLD[system](base, query)) is None:
+                return None
+            broken = encoding.broken(model)
             impacts = favouring(base, broken) if system == "w" else None
         # Falsifying less keeps it a refutation, and makes it easier to read.
         given = [query.falsified, *base.sparing_all_but(broken)]
