@@ -12,8 +12,9 @@ from ocflogic.cli.main import BAD_INPUT
 from ocflogic.cli.run import add_interpreter_options
 from ocflogic.errors import OcfError
 from ocflogic.files import read_text
+from ocflogic.logic.grammar import Unfinished
 from ocflogic.logic.printing import RESERVED, word
-from ocflogic.logic.script import ScriptReader, Unfinished, script_grammar
+from ocflogic.logic.script import ScriptReader, script_grammar
 from ocflogic.optional import require
 from ocflogic.ranking.revision import OPERATORS
 

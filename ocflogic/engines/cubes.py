@@ -26,7 +26,7 @@ class Cubes(dict[Formula, int | None]):
     def __missing__(self, formula: Formula) -> int | None:
         mask = 0
         for part in conjuncts(formula):
-            excluded = self.excluded_by(part)
+            excluded = self._excluded_by(part)
             if excluded is None:
                 self[formula] = None
                 return None
@@ -34,7 +34,14 @@ class Cubes(dict[Formula, int | None]):
         self[formula] = mask
         return mask
 
-    def excluded_by(self, literal: Formula) -> int | None:
+    def of_literals(self, formula: Formula) -> int:
+        """The mask of those conjuncts of a formula that are literals."""
+        mask = 0
+        for part in conjuncts(formula):
+            mask |= self._excluded_by(part) or 0
+        return mask
+
+    def _excluded_by(self, literal: Formula) -> int | None:
         """The mask of an atom or its negation."""
         inner = literal.args[0] if literal.kind is NOT else literal
         if inner.kind is not ATOM:

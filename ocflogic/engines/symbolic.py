@@ -17,7 +17,6 @@ from ocflogic.logic.formula import (
     Formula,
     assignment,
     conjunction,
-    conjuncts,
     disjunction,
 )
 from ocflogic.logic.signature import Signature
@@ -79,7 +78,7 @@ class SymbolicEngine(ABC):
             region.offset = rank - self._offset
             region.constrain(worlds)
             self._regions.append(region)
-            self._masks.append(self._literals(region.formula()))
+            self._masks.append(self._cubes.of_literals(region.formula()))
             self._own(len(self._regions) - 1)
         return True
 
@@ -120,7 +119,7 @@ class SymbolicEngine(ABC):
             self._possible = self._possible.owned_by(self._owner)
             self._possible.constrain(worlds)
             self._keep(kept)
-            literals = self._literals(worlds)
+            literals = self._cubes.of_literals(worlds)
             for index in range(len(kept)):
                 self._own(index).constrain(worlds)
                 self._masks[index] |= literals
@@ -213,14 +212,8 @@ class SymbolicEngine(ABC):
                     yield index, worlds if cubes.possible(cube | masks[index]) else TRUE
         else:
             yield from (
-                (i, worlds) for i in reversed(cubes.compatible(self._literals(worlds), masks))
+                (i, worlds) for i in reversed(cubes.compatible(cubes.of_literals(worlds), masks))
             )
-
-    def _literals(self, worlds: Formula) -> int:
-        mask = 0
-        for part in conjuncts(worlds):
-            mask |= self._cubes.excluded_by(part) or 0
-        return mask
 
     def _keep(self, indices: list[int]) -> None:
         self._regions = [self._regions[index] for index in indices]

@@ -67,9 +67,13 @@ NO, YES = 0, 1  # the numbers of the two leaves
 
 
 class Diagrams:
-    """Builds BDDs in one manager, where variables are ordered as they first come up."""
+    """Builds BDDs in one manager, where variables are ordered as they first come up.
 
-    def __init__(self, manager: Any = None) -> None:
+    With `work`, it refuses to go on once its results have had that many nodes in all.
+    """
+
+    def __init__(self, manager: Any = None, work: int | None = None) -> None:
+        self._work = work
         self.manager = _new_manager() if manager is None else manager
         # In a reference cycle, as through a traceback, the collector may finalise the manager
         # before its nodes, which dd reports as an error. This keeps the manager out of the cycle.
@@ -147,6 +151,10 @@ class Diagrams:
             result = operation(*operands)
         except (RuntimeError, ValueError, MemoryError):  # how dd reports that memory ran out
             raise _too_many_nodes() from None
+        if self._work is not None:
+            self._work -= 10 + result.dag_size
+            if self._work < 0:
+                raise _too_many_nodes()
         if self._in_python and len(self.manager) > limits.BDD_NODES:
             self.manager.collect_garbage()
             if len(self.manager) > limits.BDD_NODES // 2:

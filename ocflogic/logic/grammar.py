@@ -9,6 +9,8 @@ first and the other where that has no place, so keywords stay usable as names.
 
 import os
 import re
+import sys
+from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
@@ -19,7 +21,11 @@ from ocflogic.errors import OcfError, TooLarge
 from ocflogic.text import shorten
 
 END = "$END"
-OPENING, CLOSING = frozenset("({["), frozenset(")}]")
+_OPENING, _CLOSING = frozenset("({["), frozenset(")}]")
+
+
+class Unfinished(OcfError):
+    """The text ends inside brackets."""
 
 
 class BadWord(OcfError):
@@ -98,6 +104,8 @@ class Grammar:
 
     def words(self, text: str) -> list[str]:
         """The tokens of `text`; the last is the empty word."""
+        if len(text) > limits.NESTING:  # so it could be past a limit
+            return next(self.stretches(text, separator=""), ([""], ()))[0]
         words: list[str] = self._scanner.findall(text)
         if len(words) > 1 and not words[-2]:
             words.pop()
@@ -106,6 +114,33 @@ class Grammar:
     def matches(self, text: str) -> Iterator[re.Match[str]]:
         """The tokens as regular-expression matches, whose group 1 is the word."""
         return self._scanner.finditer(text)
+
+    def stretches(self, text: str, separator: str) -> Iterator[tuple[list[str], Sequence[int]]]:
+        """The words between separators that stand outside brackets, and where each starts."""
+        words: list[str] = []
+        starts, opened = array("q"), array("q")
+        for match in self.matches(text):
+            word, start = match[1], match.start(1)
+            if word and word != separator:
+                words.append(sys.intern(word))
+                starts.append(start)
+                if word in _OPENING:
+                    opened.append(start)
+                elif word in _CLOSING and opened:
+                    opened.pop()
+                if len(opened) > limits.NESTING:
+                    cause = f"brackets are nested more than {limits.NESTING:,} deep, the limit"
+                    raise TooLarge(cause).at(text, start)
+                if len(words) > limits.WORDS:
+                    cause = f"there are more than {limits.WORDS:,} names and symbols, the limit"
+                    raise TooLarge(cause).at(text, starts[0])
+            elif words and not (opened and separator):
+                starts.append(starts[-1] + len(words[-1]))
+                words.append("")
+                yield words, starts
+                words, starts = [], array("q")
+        if words:
+            raise Unfinished(f"this '{text[opened[-1]]}' is never closed").at(text, opened[-1])
 
     def offset(self, text: str, index: int) -> int:
         """Where the word at `index` starts."""
@@ -116,11 +151,12 @@ class Grammar:
         """Read all of `text` as the rule `start`."""
         if len(text) > limits.TEXT_BYTES:
             raise TooLarge(f"the text is longer than {limits.TEXT_BYTES // 2**20} MiB, the limit")
+        try:
+            words = self.words(text)
+        except OcfError as error:
+            raise error.in_file(file) from None
         return self.parse_words(
-            self.words(text),
-            start,
-            builder,
-            lambda error, index: error.at(text, self.offset(text, index), file),
+            words, start, builder, lambda error, i: error.at(text, self.offset(text, i), file)
         )
 
     def parse_words(
@@ -131,8 +167,6 @@ class Grammar:
         locate: Callable[[OcfError, int], OcfError],
     ) -> Any:
         """Read tokens as the rule `start`; `locate` points an error at the word of an index."""
-        if len(words) > limits.NESTING:
-            _check_nesting(words, locate)
         kinds = {"": END}
         state = self._starts[start]
         states = [state]
@@ -271,17 +305,8 @@ def _accepts(states: list[dict[str, Any]], kind: str) -> bool:
 def _unclosed(words: Sequence[str]) -> list[int]:
     opened: list[int] = []
     for index, word in enumerate(words):
-        if word in OPENING:
+        if word in _OPENING:
             opened.append(index)
-            if len(opened) > limits.NESTING:
-                break
-        elif word in CLOSING and opened:
+        elif word in _CLOSING and opened:
             opened.pop()
     return opened
-
-
-def _check_nesting(words: Sequence[str], locate: Callable[[OcfError, int], OcfError]) -> None:
-    opened = _unclosed(words)
-    if len(opened) > limits.NESTING:
-        cause = f"brackets are nested more than {limits.NESTING:,} deep, which is the limit"
-        raise locate(TooLarge(cause), opened[-1])

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 from ocflogic.errors import OcfError, unknown
 from ocflogic.integers import natural, read_integer
 from ocflogic.logic.formula import Formula
-from ocflogic.logic.grammar import CLOSING, OPENING, BadWord, Grammar, load_grammar
+from ocflogic.logic.grammar import BadWord, Grammar, load_grammar
 from ocflogic.logic.parsing import FormulaBuilder, unquote
 from ocflogic.logic.signature import Signature, declare
 from ocflogic.logic.variable import Value, Variable, canonical
@@ -28,10 +28,6 @@ class Statement(NamedTuple):
     def locate(self, error: OcfError) -> OcfError:
         """Point an error that has no place yet at this statement."""
         return error.at(self.source, self.offset, self.file)
-
-
-class Unfinished(OcfError):
-    """The text ends inside brackets."""
 
 
 class File(str):
@@ -105,26 +101,11 @@ class ScriptReader:
             yield statement
 
 
-def _logical_lines(source: str, file: str | None) -> Iterator[tuple[list[str], list[int]]]:
-    """The words of each statement, closed by the empty word, and where they start."""
-    words: list[str] = []
-    starts: list[int] = []
-    opened: list[int] = []
-    for match in script_grammar().matches(source):
-        word = match[1]
-        if word and word != "\n":
-            words.append(word)
-            starts.append(match.start(1))
-            if word in OPENING:
-                opened.append(match.start(1))
-            elif word in CLOSING and opened:
-                opened.pop()
-        elif words and not opened:
-            yield [*words, ""], [*starts, starts[-1] + len(words[-1])]
-            words, starts = [], []
-    if opened:
-        cause = f"this '{source[opened[-1]]}' is never closed"
-        raise Unfinished(cause).at(source, opened[-1], file)
+def _logical_lines(source: str, file: str | None) -> Iterator[tuple[list[str], Sequence[int]]]:
+    try:
+        yield from script_grammar().stretches(source, "\n")
+    except OcfError as error:
+        raise error.in_file(file) from None
 
 
 class _StatementBuilder(FormulaBuilder):

@@ -1,47 +1,28 @@
-"""A short formula for a set of worlds, and the values that its worlds have."""
+"""A short formula for a set of worlds."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from ocflogic.engines.oracle import Oracle
 from ocflogic.logic.components import components, variables_of
 from ocflogic.logic.formula import (
-    AND,
-    ATOM,
     FALSE,
-    IFF,
-    IMPLIES,
     NOT,
-    OR,
-    TRUE,
     Formula,
     as_literal,
     atom,
     conjunction,
     conjuncts,
     disjunction,
-    equivalence,
     fold,
     implication,
     negation,
 )
 from ocflogic.logic.variable import Variable
+from ocflogic.ranking.backbone import Values, cube, given, literal, possible_values, values_under
 
-Values = dict[Variable, frozenset[int]]
-
-_LONGEST_COVER = 5000  # literals
-
-
-def possible_values(formula: Formula) -> Values:
-    """For each variable of a satisfiable formula, the values that it has in some model."""
-    values: Values = {}
-    for parts in components(conjuncts(formula)):
-        if len(parts) == 1 and (literal := as_literal(parts[0])):
-            values[literal[0]] = literal[1]
-        else:
-            oracle = Oracle()
-            oracle.solver.add_clause([oracle.literal(conjunction(parts))])
-            values.update(_values_under(oracle, [], variables_of(parts)))
-    return values
+# The search for a cover ends after so many calls, each weighed by the solver's size.
+_WORK = 1_000_000
+_LONGEST_COVER = 20_000  # literals
 
 
 def readable(formula: Formula, order: Sequence[Variable]) -> Formula:
@@ -54,82 +35,69 @@ def readable(formula: Formula, order: Sequence[Variable]) -> Formula:
         return FALSE
     values = possible_values(formula)
     position = {variable: index for index, variable in enumerate(order)}
-    parts = [_literal(variable, values[variable]) for variable in order if variable in values]
-    shortened = []
-    for group in components(conjuncts(_given(formula, values))):
+    shortened = {}
+    for group in components(conjuncts(given(formula, values))):
         variables = sorted(variables_of(group), key=position.__getitem__)
         if len(variables) > 1:  # a single one is described by its values already
             context = {variable: values[variable] for variable in variables}
-            shortened.append((position[variables[0]], _shortest(conjunction(group), context)))
-    return conjunction(parts + [part for _, part in sorted(shortened, key=lambda item: item[0])])
+            shortened[position[variables[0]]] = _shortest(conjunction(map(_tidy, group)), context)
+    ruled_out = cube({variable: values[variable] for variable in order if variable in values})
+    return conjunction([ruled_out, *(shortened[first] for first in sorted(shortened))])
 
 
-def _values_under(oracle: Oracle, assumptions: list[int], variables: Sequence[Variable]) -> Values:
-    seen: dict[Variable, set[int]] = {variable: set() for variable in variables}
-    unsettled = dict(seen)
-    for variable in variables:
-        bits = oracle.bits(variable)
-        for index in range(len(variable.values)):
-            spelled = [b if index >> k & 1 else -b for k, b in enumerate(reversed(bits))]
-            if index in seen[variable] or not oracle.solve(assumptions + spelled):
-                continue
-            model = oracle.model()
-            for other, value in oracle.world(model, unsettled).items():
-                seen[other].add(value)
-                if len(seen[other]) == len(other.values):
-                    del unsettled[other]
-            # The next model should differ from this one as widely as it can.
-            oracle.solver.set_phases([-model[b - 1] for v in unsettled for b in oracle.bits(v)])
-        unsettled.pop(variable, None)
-    return {variable: frozenset(indices) for variable, indices in seen.items()}
+class _OutOfWork(Exception):
+    pass
 
 
-def _literal(variable: Variable, indices: frozenset[int]) -> Formula:
-    if 2 * len(indices) <= len(variable.values):
-        return atom(variable, indices)
-    return negation(atom(variable, set(range(len(variable.values))) - indices))
+class _MeteredOracle(Oracle):
+    work_left = 0
 
-
-def _given(formula: Formula, values: Values) -> Formula:
-    """The formula with the atoms that `values` decide replaced by true or false."""
-
-    def combine(node: Formula, parts: list[Formula]) -> Formula:
-        if node.kind is ATOM:
-            allowed = values[node.variable]
-            return TRUE if allowed <= node.indices else node if allowed & node.indices else FALSE
-        if node.kind in (AND, OR):
-            return conjunction(parts) if node.kind is AND else disjunction(parts)
-        if node.kind in (IMPLIES, IFF):
-            return implication(*parts) if node.kind is IMPLIES else equivalence(*parts)
-        return negation(*parts)
-
-    return fold(formula, combine, {})
+    def solve(self, assumptions: Sequence[int]) -> bool:
+        self.work_left -= self.size
+        if self.work_left < 0:
+            raise _OutOfWork
+        return super().solve(assumptions)
 
 
 def _shortest(formula: Formula, context: Values) -> Formula:
     """The shortest form found that agrees with `formula` on the values in `context`."""
-    atoms: dict[Formula, int] = {}
-    length = fold(formula, lambda _, lengths: min(2**30, max(1, sum(lengths))), atoms)
-    budget = min(2 * length, _LONGEST_COVER)  # a cover shrinks when its redundant cubes go
-    oracle = Oracle()
-    oracle.solver.add_clause([oracle.literal(_cube(context))])
+    lengths: dict[Formula, int] = {}
+    length = fold(formula, lambda _, parts: min(2**30, max(1, sum(parts))), lengths)
+    oracle = _MeteredOracle()
+    oracle.solver.add_clause([oracle.literal(cube(context))])
     target = oracle.literal(formula)
+    # It is worth far more where shared parts make the formula much longer in print than it is.
+    work = _WORK * (100 if length > 10 * formula.size else 1)
     position = {variable: index for index, variable in enumerate(context)}
-    forms = []
-    for sign in (-1, 1):
-        cubes, spent = [], 0
-        for cube in _prime_cubes(oracle, sign * target, context):
-            cubes.append(cube)
-            spent += len(cube)
-            if spent > budget:
-                break
-        else:
-            cubes = _irredundant(oracle, cubes)
-            cubes.sort(key=lambda cube: [(position[v], sorted(cube[v])) for v in cube])
-            form = disjunction(map(_cube, cubes)) if sign > 0 else conjunction(map(_clause, cubes))
-            forms.append((sum(map(len, cubes)), form))
-            budget = min(budget, 2 * forms[-1][0])
-    return min([*forms, (length, formula)], key=lambda item: item[0])[1]
+    forms = [(length, 2, formula)]
+    for preference, sign in enumerate((-1, 1)):
+        oracle.work_left = work
+        try:
+            # A cover shrinks when its redundant cubes go.
+            cubes = _cover(oracle, sign * target, context, min(2 * min(forms)[0], _LONGEST_COVER))
+        except _OutOfWork:
+            continue
+        cubes.sort(key=lambda values: [(position[v], sorted(values[v])) for v in values])
+        parts = list(map(cube, cubes))
+        form = disjunction(parts) if sign > 0 else conjunction(_tidy(~part) for part in parts)
+        forms.append((sum(map(len, cubes)), preference, form))
+        work = _WORK
+    return min(forms)[2]
+
+
+def _cover(oracle: Oracle, target: int, context: Values, longest: int) -> list[Values]:
+    """Prime cubes that cover the target, none of which can go."""
+    cubes = []
+    for values in _prime_cubes(oracle, target, context):
+        cubes.append(values)
+        longest -= len(values)
+        if longest < 0:
+            raise _OutOfWork
+    kept = {oracle.literal(cube(values)): values for values in sorted(cubes, key=len, reverse=True)}
+    for one in list(kept):
+        if not oracle.solve([one, *(-other for other in kept if other != one)]):
+            del kept[one]
+    return list(kept.values())
 
 
 def _prime_cubes(oracle: Oracle, target: int, context: Values) -> Iterator[Values]:
@@ -137,43 +105,30 @@ def _prime_cubes(oracle: Oracle, target: int, context: Values) -> Iterator[Value
     uncovered = oracle.fresh()
     while oracle.solve([target, uncovered]):
         world = oracle.world(oracle.model(), context)
-        cube = {variable: frozenset([index]) for variable, index in world.items()}
-        literals = {variable: oracle.literal(atom(variable, cube[variable])) for variable in cube}
+        values = {variable: frozenset([index]) for variable, index in world.items()}
+        literals = {v: oracle.literal(atom(v, indices)) for v, indices in values.items()}
         oracle.solve([-target, *literals.values()])
         needed = set(oracle.core())
-        literals = {v: literal for v, literal in literals.items() if literal in needed}
+        literals = {v: x for v, x in literals.items() if x in needed}
         for variable in list(literals):
             others = [-target, *(x for v, x in literals.items() if v is not variable)]
             if not oracle.solve(others):
                 del literals[variable]
             elif not variable.is_boolean:
-                ruled_out = _values_under(oracle, others, [variable])[variable]
-                cube[variable] = context[variable] - ruled_out
-                literals[variable] = oracle.literal(atom(variable, cube[variable]))
-        oracle.solver.add_clause([-uncovered, *(-literal for literal in literals.values())])
-        yield {variable: cube[variable] for variable in literals}
+                ruled_out = values_under(oracle, others, [variable])[variable]
+                values[variable] = context[variable] - ruled_out
+                literals[variable] = oracle.literal(literal(variable, values[variable]))
+        oracle.solver.add_clause([-uncovered, *map(oracle.negate, literals.values())])
+        yield {variable: values[variable] for variable in literals}
 
 
-def _irredundant(oracle: Oracle, cubes: list[Values]) -> list[Values]:
-    kept = {oracle.literal(_cube(cube)): cube for cube in sorted(cubes, key=len, reverse=True)}
-    for literal in list(kept):
-        if not oracle.solve([literal, *(-other for other in kept if other != literal)]):
-            del kept[literal]
-    return list(kept.values())
-
-
-def _literals(cube: Mapping[Variable, frozenset[int]]) -> Iterable[Formula]:
-    return (_literal(variable, indices) for variable, indices in cube.items())
-
-
-def _cube(cube: Values) -> Formula:
-    return conjunction(_literals(cube))
-
-
-def _clause(cube: Values) -> Formula:
-    """The negation of a cube, as an implication from its positive literals."""
-    premises = [literal for literal in _literals(cube) if literal.kind is not NOT]
-    conclusions = [negation(literal) for literal in _literals(cube) if literal.kind is NOT]
+def _tidy(formula: Formula) -> Formula:
+    """A clause as an implication between positive literals; anything else as it is."""
+    denied = conjuncts(negation(formula))
+    if not all(map(as_literal, denied)):
+        return formula
+    premises = [part for part in denied if part.kind is not NOT]
+    conclusions = [negation(part) for part in denied if part.kind is NOT]
     if premises and not conclusions:
         conclusions.append(negation(premises.pop()))
     return implication(conjunction(premises), disjunction(conclusions))

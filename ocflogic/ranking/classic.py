@@ -6,7 +6,6 @@ Like Definition 1, each revision first includes the formula at rank 0 if it has 
 from ocflogic.engines.protocol import Engine
 from ocflogic.errors import OcfError
 from ocflogic.logic.formula import TRUE, Formula
-from ocflogic.ranking.belief_set import readable
 from ocflogic.ranking.history import no_world_left
 from ocflogic.ranking.operators import complement_rank, known_rank
 
@@ -41,8 +40,10 @@ def natural(ranks: Engine, formula: Formula) -> None:
     if complement_rank(ranks, formula, rank) == 0:
         best = ranks.minimal(formula)
         if best.size > 4 * len(best.variables) + 100:
+            from ocflogic.ranking.backbone import simplified
+
             # It quotes the earlier terms, and would be quoted in turn by the next revision.
-            best = readable(best, best.variables)
+            best = simplified(best)
         ranks.shift(TRUE, 1)
         ranks.shift_level(best, -rank - 1)
 

@@ -168,7 +168,7 @@ class Ranking:
 
     def plausible_values(self, given: Source = TRUE) -> dict[str, tuple[Value, ...]]:
         """Each variable's values in the most plausible worlds: one, or several that tie."""
-        from ocflogic.ranking.belief_set import possible_values
+        from ocflogic.ranking.backbone import possible_values
 
         best = self._ranks.minimal(as_formula(given, self.signature))
         if best is FALSE:

@@ -19,8 +19,8 @@ from ocflogic.logic.signature import Signature, world_count
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.sums import WeightedSum, add_terms
 
-_MOST_LEVELS = 300
-_MOST_NODES = 30_000
+_MOST_WORK = 2_000_000  # nodes on the way
+_MOST_NODES = 50_000  # in the result
 
 
 def marginal(whole: WeightedSum, kept: Collection[Variable], engine: str) -> WeightedSum:
@@ -102,17 +102,17 @@ def _by_levels(
     offset, positive = _with_positive_weights(part.terms.items())
     terms: dict[Formula, int] = {}
     try:
-        diagrams = Diagrams()
+        diagrams = Diagrams(work=_MOST_WORK)
         diagrams.declare(variables)
         start = diagrams.both(diagrams.valid(variables), diagrams.node(part.known))
         known = left = diagrams.exists(hidden, start)
         nodes = known.dag_size
         ascending = levels(diagrams, Problem([part.known], positive, 0), greatest=False)
-        for number, (rank, level) in enumerate(ascending):
+        for rank, level in ascending:
             new = diagrams.both(left, diagrams.exists(hidden, level))
             nodes += new.dag_size
-            if number >= _MOST_LEVELS or nodes > _MOST_NODES:
-                raise TooLarge("too many levels")
+            if nodes > _MOST_NODES:
+                raise TooLarge("too many nodes")
             add_terms(terms, [(diagrams.formula(new), offset + rank)])
             left = diagrams.both(left, ~new)
             if left == diagrams.false:

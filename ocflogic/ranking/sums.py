@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ocflogic.engines.choice import new_engine, resolve
+from ocflogic.engines.cubes import Cubes
 from ocflogic.engines.protocol import Engine
-from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction, disjunction
+from ocflogic.logic.formula import FALSE, NOT, TRUE, Formula, conjunction, disjunction
 from ocflogic.logic.signature import Signature
-from ocflogic.ranking.history import SHIFTS, Edit
+from ocflogic.ranking.history import Edit
 
 
 class WeightedSum(NamedTuple):
@@ -20,24 +21,38 @@ class WeightedSum(NamedTuple):
     @classmethod
     def of(cls, edits: Iterable[Edit]) -> "WeightedSum":
         """The sum that edits build from an empty ranking."""
+        cubes = Cubes()
         constraints: list[Formula] = []
-        known = FALSE
-        closed: dict[Formula, int] = {}
-        recent: dict[Formula, int] = {}  # since the last inclusion
-        for primitive, worlds, amount in edits:
-            if primitive in SHIFTS:
-                add_terms(recent, [(worlds, amount)])
-            elif primitive == "include":
-                # The new worlds escape the shifts that came before them.
-                add_terms(closed, [(known & term, weight) for term, weight in recent.items()])
-                add_terms(closed, [(worlds, amount)])
-                known, recent = disjunction((known, worlds)), {}
-            elif primitive == "scale":
-                closed, recent = ({f: w * amount for f, w in t.items()} for t in (closed, recent))
-            else:
+        later: list[Formula] = []  # the inclusions after the edit at hand
+        later_masks: list[int] = []
+        ranks: list[int] = []  # that the included worlds end at, but for terms
+        terms: list[tuple[Formula, int]] = []
+        factor, offset = 1, 0  # what the later edits do to all known worlds
+        for primitive, worlds, amount in reversed(list(edits)):
+            if primitive == "restrict":
                 constraints.append(worlds)
-        add_terms(closed, recent.items())
-        return cls(conjunction(constraints), known, closed)
+            elif primitive == "scale":
+                factor *= amount
+            elif primitive == "include":
+                ranks.append(factor * amount + offset)
+                later.append(worlds)
+                later_masks.append(cubes.of_literals(worlds))
+            else:
+                if worlds is TRUE or worlds.kind is NOT:
+                    offset += factor * amount
+                    worlds, amount = ~worlds, -amount
+                if later and worlds is not FALSE:
+                    # Worlds escape the shifts that came before they were known.
+                    overlapping = cubes.compatible(cubes.of_literals(worlds), later_masks)
+                    worlds &= ~disjunction(later[index] for index in overlapping)
+                terms.append((worlds, factor * amount))
+        merged: dict[Formula, int] = {}
+        # With the offset apart, a further step leaves the other weights as they are.
+        add_terms(
+            merged, [(TRUE, offset), *((f, r - offset) for f, r in zip(later, ranks, strict=True))]
+        )
+        add_terms(merged, reversed(terms))
+        return cls(conjunction(reversed(constraints)), disjunction(reversed(later)), merged)
 
     @property
     def finite(self) -> Formula:

@@ -149,7 +149,7 @@ def test_beliefs_and_plausible_values(engine):
             }
 
 
-@pytest.mark.parametrize("tabulated", [4096, 1])
+@pytest.mark.parametrize("tabulated", [limits.MARGINAL_CASES, 1])
 def test_marginals(engine, tabulated, monkeypatch):
     monkeypatch.setattr(limits, "MARGINAL_CASES", tabulated)
     for chance, ranking, reference in cases(engine):

@@ -110,7 +110,7 @@ def scenarios(left_column, variables, engine):
     solver.add(
         *left_column(implication, z3_greatest_known(of["verified"]), z3_least(of["falsified"]))
     )
-    for strength in (1, 2, 1, 4):
+    for strength in (1, 2, 4):
         # Wishes push the solver to rankings that it would not pick by itself.
         wishes = []
         for rank in chance.sample(list(unknowns.values()), len(unknowns)):
@@ -131,8 +131,9 @@ def test_row_2_without_known_counter_worlds_nothing_changes(find):
         s.expect(verified=s.before, falsified=s.before, other=s.before)
 
 
-def test_row_3_counter_worlds_rise_only_as_far_as_the_strength_demands(find):
-    for s in find(lambda implication, worst, against: [worst <= against, against < INF]):
+@pytest.mark.parametrize("gap", [0, 1, 3])
+def test_row_3_counter_worlds_rise_only_as_far_as_the_strength_demands(find, gap):
+    for s in find(lambda implication, worst, against: [against == worst + gap, against < INF]):
         rise = max(0, s.worst + s.strength - s.against)
         s.expect(verified=s.before, falsified=s.moved(rise), other=s.before)
 
