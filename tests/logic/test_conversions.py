@@ -1,0 +1,80 @@
+"""Formulas to and from sympy, and to BDDs."""
+
+import random
+import subprocess
+import sys
+
+import pytest
+import sympy
+
+from ocflogic import OcfError, Ranking, parse
+from ocflogic.logic import diagrams
+from tests.ranking.histories import SPACES
+
+DOMAINS = {"a": bool, "b": bool, "c": bool, "n": [1, 2, 3], "colour": ["black", "white", "a"]}
+a, b, c, n, colour, black = sympy.symbols("a b c n colour black")
+
+
+@pytest.mark.parametrize("space", SPACES)
+def test_sympy_round_trip(space):
+    chance = random.Random(1)
+    for _ in range(30):
+        text, worlds = space.formula(chance)
+        assert space.models(parse(parse(text, space.domains).to_sympy(), space.domains)) == worlds
+
+
+@pytest.mark.parametrize(
+    ("expression", "text"),
+    [
+        (a & ~b | c, "a and not b or c"),
+        (a >> b, "a -> b"),
+        (a ^ b, "not (a <-> b)"),
+        (sympy.Equivalent(a, b, c), "(a <-> b) and (b <-> c)"),
+        (sympy.ITE(a, b, c), "a and b or not a and c"),
+        (sympy.Eq(n, 2) & sympy.Eq(n, 3), "false"),
+        (sympy.Eq(black, colour), "colour = black"),
+        (sympy.Ne(a, colour), "colour != a"),
+        (sympy.Contains(n, sympy.FiniteSet(1, 3)), "n != 2"),
+        (n > 1, "n != 1"),
+        (sympy.true, "true"),
+    ],
+)
+def test_sympy_expressions(expression, text):
+    difference = ~parse(expression, DOMAINS).iff(parse(text, DOMAINS))
+    assert Ranking.uniform(DOMAINS).count(difference) == 0
+
+
+@pytest.mark.parametrize(
+    "expression", [n + 1, n, sympy.Symbol("x"), sympy.Eq(n, 7), colour > 1, sympy.Eq(n + 1, 2)]
+)
+def test_sympy_expressions_without_meaning(expression):
+    with pytest.raises(OcfError):
+        parse(expression, DOMAINS)
+
+
+@pytest.mark.parametrize("space", SPACES)
+def test_bdds_have_one_model_for_each_world(space, bdd_library):
+    chance, manager = random.Random(2), diagrams.bdd_module().BDD()
+    for _ in range(30):
+        text, worlds = space.formula(chance)
+        formula = parse(text, space.domains)
+        positions = [space.names.index(variable.name) for variable in formula.variables]
+        bits = sum((len(space.values[i]) - 1).bit_length() for i in positions)
+        expected = len({tuple(world[i] for i in positions) for world in worlds})
+        assert manager.count(formula.to_bdd(manager), bits) == expected
+
+
+def test_bdds_share_a_manager_and_leave_quietly():
+    program = """
+from ocflogic import parse
+one, other = (parse(text, "a b".split()).to_bdd() for text in ("a -> b", "b or not a"))
+print(one == other, sorted(one.support))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("True ['a', 'b']\n", "")
+
+
+def test_counts_are_exact_past_floating_point(symbolic_engine):
+    names = [f"x{i}" for i in range(1200)]
+    ranking = Ranking.uniform({**dict.fromkeys(names, bool), "n": [1, 2, 3]}, symbolic_engine)
+    assert ranking.count(" or ".join([*names, "n = 1"])) == 3 * 2**1200 - 2
