@@ -1,0 +1,140 @@
+"""Every public feature, through Python, a script and the command line, by shape and size.
+
+Each cell runs in a process of its own. `--engines` compares `auto` with each engine instead.
+"""
+
+import argparse
+import importlib
+import math
+import os
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+from functools import partial
+
+from feature_list import FEATURES, Inputs
+from measure import duration, isolated, peak_megabytes, print_table
+from shapes import SHAPES
+
+from ocflogic.cli.interpreter import Interpreter
+
+INTERFACES = ("python", "script", "command")
+LAZY_MODULES = ["dd", "sympy", "z3", "matplotlib.figure", "ocflogic.engines.table", "ocflogic.rl"]
+
+
+def run_script(interpreter, lines):
+    for answer in interpreter.run("\n".join(lines)):
+        str(answer)
+
+
+def run_command(lines, timeout):
+    """The CPU time and peak memory of the whole command, start-up and history included."""
+    with open("job.ocf", "w") as file:
+        file.write("\n".join(lines))
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    command = [sys.executable, "-m", "ocflogic", "run", "job.ocf"]
+    subprocess.run(command, env=environment, check=True, capture_output=True, timeout=timeout)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime, peak_megabytes(resource.RUSAGE_CHILDREN)
+
+
+def measure_size(workload, options):
+    """A measurement for each feature and interface, on one workload."""
+    inputs = Inputs(workload, random.Random(options.seed))
+    interpreter = Interpreter()
+    run_script(interpreter, [*workload.script(), 'save "saved.json"'])
+    cells = {}
+    for name in options.features:
+        feature = FEATURES[name]
+        lines = feature.script(inputs) if feature.script else None
+        jobs = {"python": partial(feature.python, inputs)}
+        if lines:
+            jobs["script"] = partial(
+                run_script, Interpreter() if feature.alone else interpreter, lines
+            )
+            whole = lines if feature.alone else [*workload.script(), *lines]
+            jobs["command"] = partial(run_command, whole, options.timeout)
+        for interface in jobs.keys() & options.interfaces:
+            job = jobs[interface]
+            cell = isolated(
+                job if interface == "command" else lambda job=job: job() is None, options.timeout
+            )
+            if interface == "command" and not cell.failure:
+                cell = cell._replace(seconds=cell.result[0], megabytes=cell.result[1])
+            cells[name, interface] = cell
+    return cells
+
+
+def shown(cell):
+    names = {"TooLarge": "refused", "CalledProcessError": "refused", "TimeoutExpired": "slow"}
+    return names.get(cell.failure, cell.failure) or duration(cell.seconds)
+
+
+def feature_rows(options, slowest):
+    for shape in options.shapes:
+        workloads = [SHAPES[shape](size, random.Random(options.seed)) for size in options.sizes]
+        columns = [isolated(partial(measure_size, w, options)).result for w in workloads]
+        for key in sorted(
+            columns[0], key=lambda k: (options.features.index(k[0]), INTERFACES.index(k[1]))
+        ):
+            *_, usual, large = cells = [column[key] for column in columns]
+            measured = not (usual.failure or large.failure)
+            growth = math.log(large.seconds / usual.seconds, options.sizes[-1] / options.sizes[-2])
+            row = [shape, *key, *map(shown, cells)]
+            row += [f"n^{growth:.1f}", f"{large.megabytes:.0f} MB"] if measured else ["", ""]
+            slowest.append((large.seconds if key[1] == "python" else 0, row))
+            yield row
+
+
+def engine_rows(options):
+    for shape in options.shapes:
+        for size in options.sizes:
+            workload = SHAPES[shape](size, random.Random(options.seed))
+
+            def job(engine, workload=workload):
+                inputs = Inputs(workload, random.Random(options.seed), engine)
+                for name in ("rank", "max_rank", "believes", "worlds"):
+                    FEATURES[name].python(inputs)
+
+            auto = isolated(partial(job, "auto"), options.timeout)
+            others = [
+                isolated(partial(job, e), 3 * auto.seconds + 1) for e in ("table", "bdd", "sat")
+            ]
+            best = min((cell.seconds for cell in others if not cell.failure), default=auto.seconds)
+            yield shape, size, *map(shown, [auto, *others]), f"{auto.seconds / best:.1f}×"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--features", nargs="+", choices=FEATURES, default=list(FEATURES))
+    parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
+    parser.add_argument("--sizes", nargs=3, type=int, default=[10, 100, 1000])
+    parser.add_argument("--timeout", type=float, default=20, help="seconds for each cell")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6))
+    parser.add_argument("--engines", action="store_true")
+    options = parser.parse_args()
+    print(f"seed {options.seed}\n")
+    for module in LAZY_MODULES:
+        importlib.import_module(module)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        warm_up = Inputs(SHAPES["sparse"](5, random.Random(0)), random.Random(0))
+        run_script(Interpreter(), ['save "saved.json"'])
+        for feature in FEATURES.values():
+            feature.python(warm_up)
+        if options.engines:
+            header = ["shape", "size", "auto", "table", "bdd", "sat", "auto / best"]
+            print_table(header, engine_rows(options))
+            return
+        header = ["shape", "feature", "through", *map(str, options.sizes), "growth", "peak memory"]
+        slowest = []
+        print_table(header, feature_rows(options, slowest))
+        print("The slowest through Python:\n")
+        print_table(header, [row for _, row in sorted(slowest, reverse=True)[:15]])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,131 @@
+"""Freshly generated histories of several shapes. `size` is about the number of revisions."""
+
+import math
+from typing import NamedTuple
+
+from ocflogic import Ranking
+
+
+class Workload(NamedTuple):
+    domains: dict
+    conditionals: list
+    start: str = "uniform"
+
+    def literal(self, chance, name=None):
+        name = name or chance.choice(list(self.domains))
+        if self.domains[name] is bool:
+            return chance.choice([name, f"not {name}"])
+        return f"{name} = {chance.choice(self.domains[name])}"
+
+    def literals(self, chance, count):
+        return [self.literal(chance, name) for name in chance.sample(list(self.domains), count)]
+
+    def ranking(self, engine="auto"):
+        ranking = getattr(Ranking, self.start)(self.domains, engine)
+        for conditional in self.conditionals:
+            ranking = ranking.revise(conditional)
+        return ranking
+
+    def script(self):
+        declarations = [
+            f"var {name}" + ("" if domain is bool else f" in {{{domain[0]}..{domain[-1]}}}")
+            for name, domain in self.domains.items()
+        ]
+        return [*declarations, f"start {self.start}", *(f"revise {c}" for c in self.conditionals)]
+
+
+def booleans(count):
+    return {f"x{i}": bool for i in range(count)}
+
+
+def random_rules(domains, count, chance, start="uniform", joiner=" and "):
+    workload = Workload(domains, [], start)
+    for _ in range(count):
+        consequent, *antecedent = workload.literals(chance, chance.choice((2, 3)))
+        workload.conditionals.append(f"({consequent} | {joiner.join(antecedent)})")
+    return workload
+
+
+def sparse(size, chance):
+    return random_rules(booleans(size * 10 // 3), size, chance)
+
+
+def dense(size, chance):
+    return random_rules(booleans(size // 3 + 3), size, chance)
+
+
+def disjunctive(size, chance):
+    return random_rules(booleans(size * 10 // 3), size, chance, joiner=" or ")
+
+
+def chain(size, chance):
+    rules = [f"(x{i + 1} | x{i})" for i in range(size)]
+    chance.shuffle(rules)
+    return Workload(booleans(size + 1), rules)
+
+
+def hierarchy(size, chance):
+    """Classes in a tree. Each has a property of its own, or makes an exception to its parent's."""
+    classes = size // 2 + 1
+    rules, trait, has = ["(x1 | x0)"], {0: 1}, {0: True}
+    for child in range(1, classes):
+        parent = chance.randrange(max(1, child // 2))
+        exception = chance.random() < 0.4
+        trait[child] = trait[parent] if exception else 2 * child + 1
+        has[child] = not has[parent] if exception else True
+        rules.append(f"(x{2 * parent} | x{2 * child})")
+        rules.append(f"({'' if has[child] else 'not '}x{trait[child]} | x{2 * child})")
+    return Workload(booleans(2 * classes), rules)
+
+
+def grid(size, chance):
+    side = math.isqrt(size // 2) + 1
+    workload = Workload(booleans(side * side), [])
+    for cell in range(side * side):
+        for other in (cell + 1,) * bool((cell + 1) % side) + (cell + side,):
+            if other < side * side:
+                pair = (workload.literal(chance, f"x{i}") for i in (cell, other))
+                workload.conditionals.append("({} | {})".format(*pair))
+    return workload
+
+
+def many_valued(size, chance):
+    return random_rules({f"x{i}": range(5) for i in range(size // 2 + 3)}, size, chance)
+
+
+def large_domains(size, chance):
+    return random_rules({f"x{i}": range(size) for i in range(8)}, size, chance)
+
+
+def long_history(size, chance):
+    return random_rules(booleans(14), size, chance)
+
+
+def repeats(size, chance):
+    pair = ["(x0 | x1)", "(not x0 | x1)"]
+    return Workload(booleans(20), [pair[i % 20 == 0] for i in range(size)])
+
+
+def sceptic(size, chance):
+    return random_rules(booleans(size * 10 // 3), size, chance, start="empty")
+
+
+def known_states(size, chance):
+    """As an agent learns: from nothing, one whole state at a time."""
+    workload = Workload(booleans(16) | {"x16": range(4)}, [], "empty")
+    states = [
+        " and ".join(workload.literal(chance, name) for name in booleans(16))
+        for _ in range(size // 2)
+    ]
+    for _ in range(size):
+        workload.conditionals.append(f"(x16 = {chance.randrange(4)} | {chance.choice(states)})")
+    return workload
+
+
+SHAPES = {
+    shape.__name__: shape
+    for shape in (
+        *(sparse, dense, disjunctive, chain, hierarchy, grid),
+        *(many_valued, large_domains, long_history, repeats, sceptic, known_states),
+    )
+}
