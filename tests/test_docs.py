@@ -1,0 +1,86 @@
+"""Every example in the manual runs, and its links and tables are true."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ocflogic import BeliefBase, check_postulates, limits
+from ocflogic.cli.interpreter import Interpreter
+from ocflogic.cli.main import main
+from ocflogic.ranking.postulates import POSTULATES
+from ocflogic.ranking.revision import OPERATORS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+# `sh` blocks install or benchmark, and `text` and `json` blocks are no programs.
+NOT_RUN = ("sh", "text", "json")
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def run_console(block, capsys):
+    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        program, *arguments = shlex.split(command)
+        assert program == "ocflogic"
+        main(arguments)
+        output, errors = capsys.readouterr()
+        printed = output + errors * errors.startswith("error:")
+        assert doctest.OutputChecker().check_output(expected, printed, FLAGS), printed
+
+
+@each_page
+def test_examples(page, tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, block in re.findall(
+        r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M
+    ):
+        if language == "pycon":
+            examples = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+            report = []
+            doctest.DocTestRunner(optionflags=FLAGS).run(
+                examples, out=report.append, clear_globs=False
+            )
+            assert not report, "".join(report)
+            names = examples.globs
+        elif language == "console":
+            run_console(block, capsys)
+        elif language == "ocf":
+            list(Interpreter().run(block))
+        elif language == "cl":
+            assert BeliefBase.from_text(block).rules
+        else:
+            assert language in NOT_RUN
+
+
+@each_page
+def test_links_and_named_files_exist(page):
+    text = page.read_text("utf-8")
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+    folders = "ocflogic|tests|examples|benchmarks|grammar"
+    for path, name in re.findall(rf"\b((?:{folders})/[\w/]+\.\w+)(?:::(\w+))?", text):
+        assert name in (ROOT / path).read_text("utf-8")
+
+
+def test_the_table_of_postulates_is_what_the_checker_finds():
+    reports = [check_postulates(operator) for operator in OPERATORS]
+    marks = {True: "yes", False: "**no**", None: "–"}
+    rows = [["postulate", *OPERATORS], ["---"] * (1 + len(OPERATORS))]
+    rows += [[name, *(marks[report[name].holds] for report in reports)] for name in POSTULATES]
+    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    assert table in (ROOT / "docs" / "operators.md").read_text("utf-8"), table
+
+
+def test_every_limit_is_stated():
+    text = (ROOT / "docs" / "limits.md").read_text("utf-8")
+    for name, value in vars(limits).items():
+        if name.isupper():
+            assert (f"{value // 2**20} MiB" if name.endswith("BYTES") else f"{value:,}") in text, (
+                name
+            )
