@@ -12,7 +12,7 @@ from ocflogic.errors import OcfError, unknown
 from ocflogic.files import Path, path_text, write_atomically
 from ocflogic.optional import require
 from ocflogic.rl.environments import cliff, sphere
-from ocflogic.rl.experiments.results import Result, Run
+from ocflogic.rl.experiments.results import WINDOW, Result, Run
 from ocflogic.text import counted
 
 FORMATS = ("png", "svg", "pdf")
@@ -65,7 +65,7 @@ def plot_curves(results: Sequence[Result]) -> Any:
 
 
 def plot_paths(results: Sequence[Result]) -> Any:
-    """For each result, the path of the run whose path has the median length."""
+    """For each result, the path of the median run, by final reward and then by length of path."""
     tasks = _by_task(results)
     if any(result.setting.task == "corridor" for result in results):
         raise OcfError("paths are drawn for the sphere and the cliff only")
@@ -76,12 +76,14 @@ def plot_paths(results: Sequence[Result]) -> Any:
     colours = None
     for place, result in enumerate((r for group in tasks.values() for r in group), 1):
         axes, setting = figure.add_subplot(rows, columns, place), result.setting
-        run = sorted(result.runs, key=lambda run: len(run.path))[len(result.runs) // 2]
+        ranked = sorted(result.runs, key=lambda run: (sum(run.rewards[-WINDOW:]), -len(run.path)))
+        run = ranked[len(ranked) // 2]
         if setting.goal is None:
             colours = _draw_cliff(axes, run)
         else:
             _draw_sphere(axes, run.path, setting.goal)
-        title = f"{setting.task_label}\n{setting.agent_label}: {len(run.path) - 1} steps"
+        steps = counted(len(run.path) - 1, "step")
+        title = f"{setting.task_label}\n{setting.agent_label}: {steps}"
         axes.set_title(title, fontsize="small")
         axes.set(aspect="equal", xticks=[], yticks=[])
     if colours is not None:
