@@ -19,7 +19,7 @@ SETTINGS = [
     Setting("sphere", "linear", 8),
     Setting("sphere", "ranked", 4, moves="compass"),
     Setting("cliff", "new", 8),
-    Setting("cliff", "selective", 8),
+    Setting("corridor", "selective", 8),
 ]
 SMALL = ["--runs", "3", "--episodes", "6", "--workers", "1"]
 
@@ -100,6 +100,12 @@ def test_ctrl_c_stops_the_workers_quietly(tmp_path):
     assert "Traceback" not in errors
     assert f"finished runs; to go on, use --journal {journal}" in errors
     assert 10 < len(Journal(journal).runs) < 5000
+
+
+def test_one_journal_serves_every_task(tmp_path, monkeypatch):
+    first = run_experiment(SETTINGS, 2, workers=1, journal=Journal(tmp_path / "runs.jsonl"))
+    monkeypatch.setattr(running, "make_run", pytest.fail)
+    assert run_experiment(SETTINGS, 2, workers=1, journal=Journal(tmp_path / "runs.jsonl")) == first
 
 
 def test_a_journal_never_overwrites_what_it_cannot_read(tmp_path):

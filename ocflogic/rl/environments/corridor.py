@@ -21,6 +21,7 @@ class MirrorCorridor(Walk[tuple[int, ...]]):
     def __init__(self, max_steps: int = 100) -> None:
         super().__init__(("left", "right"), max_steps)
         self.observation_space = variable_space(self.variables)
+        self.outcomes = _OUTCOMES[0]
 
     def observe(self) -> tuple[tuple[int, ...], dict[str, Any]]:
         mirrored = int(self.np_random.random() < 0.5)

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ocflogic import limits
@@ -80,12 +81,16 @@ def _plain_number(number: Any) -> Any:
     return number.item()  # of numpy's
 
 
+@lru_cache
+def _positions(setting: Setting) -> range:
+    return range(len(setting.new_task().env.get_wrapper_attr("outcomes")))
+
+
 def _checked_run(entry: dict[str, Any], setting: Setting) -> Run:
     run = Run(*(list(entry[name]) for name in Run._fields))
     for numbers in run:
         for number in numbers:
             finite(number, "a result")
-    positions = range(len(setting.new_task().env.get_wrapper_attr("outcomes")))
     if not len(run.lengths) == len(run.rewards) == setting.episodes or not run.path:
         raise ValueError(run)
-    return run._replace(path=list(map(positions.index, run.path)))
+    return run._replace(path=list(map(_positions(setting).index, run.path)))
