@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from ocflogic.engines.cubes import Cubes
 from ocflogic.engines.region import Problem
 from ocflogic.engines.symbolic import SymbolicEngine
-from ocflogic.logic.components import variables_of
+from ocflogic.logic.components import decision_order
 from ocflogic.logic.diagrams import NO, Diagrams, Node
 from ocflogic.logic.formula import FALSE, Formula
 from ocflogic.logic.variable import Variable
@@ -23,23 +23,24 @@ class BddEngine(SymbolicEngine):
     def _models(self, formula: Formula, variables: Sequence[Variable]) -> Iterator[Sequence[int]]:
         diagrams = Diagrams()
         hidden = set(formula.variables).difference(variables)
-        diagrams.declare(formula.variables)
+        order = decision_order([formula])
+        diagrams.declare(order)
         root, decisions = diagrams.decisions(diagrams.exists(hidden, diagrams.models(formula)))
         del diagrams
-        # `variables` come in the order of the formula, which is also that of the diagram.
-        values = [0] * len(variables)
+        order = [variable for variable in order if variable not in hidden]
+        values = dict.fromkeys(variables, 0)
         stack = [(0, 0, root)]
         while stack:
             depth, value, number = stack.pop()
             if number == NO:
                 continue
             if depth:
-                values[depth - 1] = value
+                values[order[depth - 1]] = value
             if depth == len(variables):
-                yield values.copy()
+                yield list(values.values())
                 continue
-            branches = {number: list(range(len(variables[depth].values)))}
-            if number in decisions and decisions[number].variable is variables[depth]:
+            branches = {number: list(range(len(order[depth].values)))}
+            if number in decisions and decisions[number].variable is order[depth]:
                 branches = decisions[number].branches
             steps = [(depth + 1, i, child) for child, indices in branches.items() for i in indices]
             stack += sorted(steps, reverse=True)
@@ -51,7 +52,7 @@ def levels(diagrams: Diagrams, problem: Problem, greatest: bool) -> Iterator[tup
     The models are split by one term after the other, heaviest first. Only the part that has lost
     least is split further, and parts that have lost the same are joined again.
     """
-    variables = variables_of([*problem.hard, *problem.terms])
+    variables = decision_order([*problem.hard, *problem.terms])
     diagrams.declare(variables)
     start = diagrams.conjoin([diagrams.valid(variables), *map(diagrams.node, problem.hard)])
     terms = sorted(problem.terms.items(), key=lambda term: term[1], reverse=True)

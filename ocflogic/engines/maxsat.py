@@ -29,19 +29,25 @@ class Limit(NamedTuple):
 class Optimum(NamedTuple):
     """The least cost, a model of that cost, and what sets the models of that cost apart.
 
-    They are those that satisfy the hard literals, all of `kept`, and each limit in `pending`.
+    They are those that satisfy the hard literals, all of `kept`, and the `limits`.
     A literal in `meaning` is not the caller's: it stands for a limit.
     """
 
     cost: int
     model: list[int]
     kept: list[int]
-    pending: list[Limit]
+    pending: list[tuple[tuple[int, ...], int]]  # cores, of which one member may be false
     meaning: dict[int, Limit]
+
+    def limits(self) -> list[Limit]:
+        """What the pending cores demand beyond `kept`, which is mostly nothing."""
+        kept = set(self.kept)
+        open_members = (tuple(x for x in core if x not in kept) for core, _ in self.pending)
+        return [Limit(members, 1) for members in open_members if len(members) > 1]
 
     def assumptions(self, oracle: Oracle) -> list[int]:
         """Literals that, with the hard ones, admit exactly the optimal worlds."""
-        return self.kept + [Counter(oracle, limit.wanted).at_most(1) for limit in self.pending]
+        return self.kept + [Counter(oracle, limit.wanted).at_most(1) for limit in self.limits()]
 
 
 def minimise(oracle: Oracle, hard: Sequence[int], wanted: Mapping[int, int]) -> Optimum | None:
@@ -135,8 +141,7 @@ class _Search:
             self.forced.append(literal)
 
     def optimum(self, model: list[int]) -> Optimum:
-        limits = [Limit(core, 1) for core, _ in self.pending]
-        return Optimum(self.cost, model, [*self.forced, *self.weights], limits, self.meaning)
+        return Optimum(self.cost, model, [*self.forced, *self.weights], self.pending, self.meaning)
 
 
 class _CarefulSearch(_Search):

@@ -55,15 +55,16 @@ class _MaxSat:
         if optimum is None:
             return FALSE
         meaning = {-oracle.literal(term): negation(term) for term in problem.terms}
+        assured = set(optimum.kept)
 
         def within(limit: Limit) -> Formula:
-            broken = [negation(meaning[literal]) for literal in limit.wanted]
-            return negation(_at_least(limit.most + 1, broken)[-1])
+            broken = [negation(meaning[x]) for x in limit.wanted if x not in assured]
+            return negation(_at_least(limit.most + 1, broken)[-1]) if broken else TRUE
 
         for literal, limit in optimum.meaning.items():  # each builds on earlier ones only
             meaning[literal] = within(limit)
         kept = [meaning[literal] for literal in optimum.kept]
-        return conjunction([*problem.hard, *kept, *map(within, optimum.pending)])
+        return conjunction([*problem.hard, *kept, *map(within, optimum.limits())])
 
     def _required(self, problem: Problem) -> int | None:
         required = 0

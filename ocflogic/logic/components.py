@@ -1,8 +1,9 @@
-"""Splitting formulas into groups that share no variable."""
+"""How formulas connect their variables."""
 
 from collections.abc import Container, Iterable
+from itertools import pairwise
 
-from ocflogic.logic.formula import Formula
+from ocflogic.logic.formula import AND, ATOM, NOT, Formula, subformulas
 from ocflogic.logic.variable import Variable
 
 
@@ -36,3 +37,29 @@ def components(
 def variables_of(formulas: Iterable[Formula]) -> list[Variable]:
     """The variables of several formulas, in the order of their first occurrence."""
     return list({variable: None for formula in formulas for variable in formula.variables})
+
+
+def decision_order(formulas: Iterable[Formula]) -> list[Variable]:
+    """The variables by first occurrence, except that one that guards another comes before it.
+
+    A formula that was made from a BDD gets back an order in which that BDD is small.
+    """
+    leftmost: dict[Formula, Variable] = {}
+    guards: dict[Variable, list[Variable]] = {}
+    for node in subformulas(formulas):
+        if node.kind is ATOM:
+            leftmost[node] = node.variable
+            guards.setdefault(node.variable, [])
+        elif node.args:
+            leftmost[node] = leftmost[node.args[0]]
+            for first, second in pairwise(node.args if node.kind is AND else ()):
+                if first.kind is ATOM or (first.kind is NOT and first.args[0].kind is ATOM):
+                    guards[leftmost[second]].append(leftmost[first])
+    order: dict[Variable, None] = {}
+    stack = list(reversed(guards))
+    while stack:
+        if earlier := guards.pop(stack[-1], None):
+            stack += [variable for variable in earlier if variable in guards]
+        else:
+            order[stack.pop()] = None
+    return list(order)

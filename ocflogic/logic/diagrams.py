@@ -11,7 +11,7 @@ from ocflogic import limits
 from ocflogic.deadline import check_deadline
 from ocflogic.errors import TooLarge
 from ocflogic.logic.bits import bit_count, code_among
-from ocflogic.logic.components import components, variables_of
+from ocflogic.logic.components import components, decision_order, variables_of
 from ocflogic.logic.formula import (
     FALSE,
     TRUE,
@@ -86,8 +86,8 @@ class Diagrams:
 
     def node(self, formula: Formula) -> Node:
         """The BDD of a formula. It is arbitrary on codes that spell no value; see `valid`."""
-        if formula not in self.nodes:
-            self.declare(formula.variables)
+        if not all(variable in self._bits for variable in formula.variables):
+            self.declare(decision_order([formula]))
         return interpret(formula, self, self.nodes)
 
     def valid(self, variables: Iterable[Variable]) -> Node:

@@ -12,7 +12,7 @@ from ocflogic import limits
 from ocflogic.engines.bdd import levels
 from ocflogic.engines.region import Problem
 from ocflogic.errors import OcfError, TooLarge
-from ocflogic.logic.components import components, variables_of
+from ocflogic.logic.components import components, decision_order, variables_of
 from ocflogic.logic.diagrams import Diagrams
 from ocflogic.logic.formula import TRUE, Formula, assignment, conjunction, conjuncts, disjunction
 from ocflogic.logic.signature import Signature, world_count
@@ -103,7 +103,7 @@ def _by_levels(
     terms: dict[Formula, int] = {}
     try:
         diagrams = Diagrams(work=_MOST_WORK)
-        diagrams.declare(variables)
+        diagrams.declare(decision_order([part.known, *positive]))
         start = diagrams.both(diagrams.valid(variables), diagrams.node(part.known))
         known = left = diagrams.exists(hidden, start)
         nodes = known.dag_size
