@@ -13,15 +13,16 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 
 from feature_list import FEATURES, Inputs
-from measure import duration, isolated, peak_megabytes, print_table
+from measure import Measurement, duration, isolated, peak_megabytes, print_table
 from shapes import SHAPES
 
 from ocflogic.cli.interpreter import Interpreter
 
 INTERFACES = ("python", "script", "command")
-LAZY_MODULES = ["dd", "sympy", "z3", "matplotlib.figure", "ocflogic.engines.table", "ocflogic.rl"]
+LAZY_MODULES = ["dd", "sympy", "z3", "matplotlib.figure", "ocflogic.engines.table"]
 
 
 def run_script(interpreter, lines):
@@ -29,42 +30,45 @@ def run_script(interpreter, lines):
         str(answer)
 
 
-def run_command(lines, timeout):
+def run_command(feature, inputs, timeout):
     """The CPU time and peak memory of the whole command, start-up and history included."""
-    with open("job.ocf", "w") as file:
-        file.write("\n".join(lines))
+    if feature.command:
+        arguments = feature.command(inputs)
+    else:
+        history = [] if feature.alone else inputs.workload.script()
+        Path("job.ocf").write_text("\n".join([*history, *feature.script(inputs)]))
+        arguments = ["run", "job.ocf"]
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-    command = [sys.executable, "-m", "ocflogic", "run", "job.ocf"]
+    command = [sys.executable, "-m", "ocflogic", *arguments]
     subprocess.run(command, env=environment, check=True, capture_output=True, timeout=timeout)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime, peak_megabytes(resource.RUSAGE_CHILDREN)
 
 
-def measure_size(workload, options):
+def measure_cell(feature, interface, inputs, interpreter, timeout):
+    """A measurement, or nothing if the feature cannot be reached this way."""
+    if interface == "python":
+        return isolated(lambda: feature.python(inputs) is None, timeout)
+    if interface == "script" and feature.script:
+        runner = Interpreter() if feature.alone else interpreter
+        return isolated(partial(run_script, runner, feature.script(inputs)), timeout)
+    if interface == "command" and (feature.script or feature.command):
+        cell = isolated(partial(run_command, feature, inputs, timeout))
+        return cell._replace(seconds=timeout) if cell.failure else Measurement(*cell.result, None)
+    return None
+
+
+def measure_size(workload, names, options):
     """A measurement for each feature and interface, on one workload."""
     inputs = Inputs(workload, random.Random(options.seed))
     interpreter = Interpreter()
     run_script(interpreter, [*workload.script(), 'save "saved.json"'])
-    cells = {}
-    for name in options.features:
-        feature = FEATURES[name]
-        lines = feature.script(inputs) if feature.script else None
-        jobs = {"python": partial(feature.python, inputs)}
-        if lines:
-            jobs["script"] = partial(
-                run_script, Interpreter() if feature.alone else interpreter, lines
-            )
-            whole = lines if feature.alone else [*workload.script(), *lines]
-            jobs["command"] = partial(run_command, whole, options.timeout)
-        for interface in jobs.keys() & options.interfaces:
-            job = jobs[interface]
-            cell = isolated(
-                job if interface == "command" else lambda job=job: job() is None, options.timeout
-            )
-            if interface == "command" and not cell.failure:
-                cell = cell._replace(seconds=cell.result[0], megabytes=cell.result[1])
-            cells[name, interface] = cell
-    return cells
+    return {
+        (name, interface): cell
+        for name in names
+        for interface in options.interfaces
+        if (cell := measure_cell(FEATURES[name], interface, inputs, interpreter, options.timeout))
+    }
 
 
 def shown(cell):
@@ -75,10 +79,10 @@ def shown(cell):
 def feature_rows(options, slowest):
     for shape in options.shapes:
         workloads = [SHAPES[shape](size, random.Random(options.seed)) for size in options.sizes]
-        columns = [isolated(partial(measure_size, w, options)).result for w in workloads]
-        for key in sorted(
-            columns[0], key=lambda k: (options.features.index(k[0]), INTERFACES.index(k[1]))
-        ):
+        first = shape == options.shapes[0]
+        names = [name for name in options.features if first or not FEATURES[name].shapeless]
+        columns = [isolated(partial(measure_size, w, names, options)).result for w in workloads]
+        for key in columns[0]:
             *_, usual, large = cells = [column[key] for column in columns]
             measured = not (usual.failure or large.failure)
             growth = math.log(large.seconds / usual.seconds, options.sizes[-1] / options.sizes[-2])

@@ -1,11 +1,15 @@
 """What `everything.py` times: each feature as a Python call and as statements of a script."""
 
 import pickle
+import random
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
-from ocflogic import BeliefBase, Ranking, parse
+from ocflogic import BeliefBase, Ranking, check_postulates, parse
+from ocflogic.features import FeatureRanking
 from ocflogic.ranking.revision import OPERATORS
+from ocflogic.rl.experiments import Setting, run_experiment
 
 
 class Inputs:
@@ -18,9 +22,9 @@ class Inputs:
         self.formulas = [" and ".join(workload.literals(chance, 2)) for _ in range(10)]
         self.formula = self.formulas[0]
         self.rules = ["({} | {})".format(*workload.literals(chance, 2)) for _ in range(10)]
-        self.long_formula = " or ".join(
-            " and ".join(workload.literals(chance, 2)) for _ in workload.conditionals
-        )
+        cubes = [" and ".join(workload.literals(chance, 2)) for _ in workload.conditionals]
+        self.long_formula = " or ".join(cubes)
+        self.table = [(cube, number % 10) for number, cube in enumerate(cubes)]
         # No more rules than variables, or a random base would be contradictory.
         self.base = list(dict.fromkeys(workload.conditionals))[: len(self.names)]
 
@@ -32,6 +36,8 @@ class Feature(NamedTuple):
     python: Callable
     script: Callable | None = None
     alone: bool = False  # its script needs no history before it
+    command: Callable | None = None  # the arguments, for a command other than `run`
+    shapeless: bool = False  # it depends on the size only, so one shape is enough
 
 
 def query(method, statement, inputs="formulas"):
@@ -59,19 +65,64 @@ def operator(name):
     )
 
 
+def on_base(python, statements, command=None):
+    return Feature(
+        lambda i: python(BeliefBase(i.ranking.signature, i.base), i),
+        lambda i: [*i.base_script(), *statements(i)],
+        alone=True,
+        command=command,
+    )
+
+
 def inference(system):
-    def python(i):
-        base = BeliefBase(i.ranking.signature, i.base)
-        return [base.entails(rule, system=system) for rule in i.rules]
+    def infer(i):
+        Path("base.ocf").write_text("\n".join(i.base_script()))
+        Path("queries.clq").write_text("\n".join(i.rules))
+        return ["infer", "base.ocf", "queries.clq", "--system", system]
 
-    def script(i):
-        return [*i.base_script(), *(f"entails {rule} system {system}" for rule in i.rules)]
+    return on_base(
+        lambda base, i: [base.entails(rule, system=system) for rule in i.rules],
+        lambda i: [f"entails {rule} system {system}" for rule in i.rules],
+        infer,
+    )
 
-    return Feature(python, script, alone=True)
+
+def base_ranking(kind):
+    return on_base(
+        lambda base, i: base.ranking(kind).rank(i.formula),
+        lambda i: [f"start system {kind}", f"rank {i.formula}"],
+    )
+
+
+def feature_entailment(i):
+    chance, ranking = random.Random(0), FeatureRanking({"action": range(4)})
+    for _ in i.workload.conditionals:
+        seen = {f"f{chance.randrange(10_000)}" for _ in range(25)}
+        ranking = ranking.revise(f"action = {chance.randrange(4)}", given=seen)
+        ranking.most_plausible(seen)
+
+
+def experiment(task, agent):
+    """One run, with as many episodes as the workload has revisions."""
+    fixed = ["experiment", task, "--agent", agent, "--runs", "1", "--episodes"]
+    return Feature(
+        lambda i: run_experiment(Setting(task, agent, len(i.workload.conditionals)), 1, workers=1),
+        command=lambda i: ([*fixed, str(len(i.workload.conditionals))]),
+        shapeless=True,
+    )
 
 
 FEATURES = {
     "revise": Feature(lambda i: i.workload.ranking(), lambda i: i.workload.script(), alone=True),
+    "from_ranks": Feature(
+        lambda i: Ranking.from_ranks(i.ranking.signature, i.table).max_rank(i.formula),
+        lambda i: [
+            "start {",
+            *(f"{rank}: {text}" for text, rank in i.table),
+            "}",
+            f"maxrank {i.formula}",
+        ],
+    ),
     "parse": Feature(
         lambda i: str(parse(i.long_formula, i.ranking.signature)),
         lambda i: [f"let f = {i.long_formula}"],
@@ -105,6 +156,7 @@ FEATURES = {
     ),
     "contract": change(lambda k, i: k.contract(i.formula), lambda i: f"contract {i.formula}"),
     "condition": change(lambda k, i: k.condition(i.formula), lambda i: f"condition {i.formula}"),
+    "constrain": change(lambda k, i: k.constrain(i.rules[0]), lambda i: f"constrain {i.rules[0]}"),
     "marginalise": change(lambda k, i: k.marginalise(i.names[:2]), lambda i: "marginalise x0, x1"),
     "combine": change(lambda k, i: k.combine(k), lambda i: "remember k\ncombine k"),
     "undo": change(lambda k, i: k.undo(), lambda i: "undo"),
@@ -112,4 +164,15 @@ FEATURES = {
     "load": change(lambda k, i: Ranking.load("saved.json"), lambda i: 'load "saved.json"'),
     "pickle": Feature(lambda i: pickle.loads(pickle.dumps(i.ranking)).rank("true")),
     **{f"entails {system}": inference(system) for system in ("p", "z", "lex", "w", "c")},
+    **{f"ranking {kind}": base_ranking(kind) for kind in ("z", "lex", "c")},
+    "check": on_base(lambda base, i: str(base.check()), lambda i: ["check"]),
+    "explain": on_base(
+        lambda base, i: str(base.explain(i.base[-1])), lambda i: [f"explain {i.base[-1]}"]
+    ),
+    "postulates": report(
+        lambda k, i: check_postulates("natural"), lambda i: "postulates natural"
+    )._replace(alone=True, shapeless=True),
+    "feature entailment": Feature(feature_entailment, shapeless=True),
+    "sphere": experiment("sphere", "ocf"),
+    "cliff": experiment("cliff", "new"),
 }
