@@ -1,5 +1,6 @@
 """A time limit that every search checks between its steps."""
 
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,14 +31,22 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         _deadline.reset(token)
 
 
-def seconds_left() -> float | None:
-    """The time until the limit, or `None` without one."""
-    end = _deadline.get()
-    return None if end is None else max(0.0, end - time.monotonic())
-
-
 def check_deadline() -> None:
     """Raise `Undecided` if time is up."""
     end = _deadline.get()
     if end is not None and time.monotonic() >= end:
         raise Undecided("undecided: the time limit ran out")
+
+
+class Turns:
+    """A re-entrant lock, whose waiters still honour their own time limits."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        while not self._lock.acquire(timeout=0.02):
+            check_deadline()
+
+    def __exit__(self, *exception: object) -> None:
+        self._lock.release()

@@ -1,7 +1,7 @@
 """Checking the integers that users give."""
 
 import operator
-from typing import SupportsIndex
+from typing import Any
 
 from ocflogic import limits
 from ocflogic.errors import OcfError, TooLarge
@@ -28,12 +28,20 @@ def within_limit(number: int) -> int:
     return number
 
 
+def whole(value: Any) -> int | None:
+    """`value` as a Python integer, if it is an integer of any library and no truth value."""
+    try:
+        return None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        return None
+
+
 def natural(value: object, what: str, least: int = 0) -> int:
     """`value` as a Python integer of at least `least`."""
     if type(value) is not int:
-        if isinstance(value, bool) or not isinstance(value, SupportsIndex):
+        if (number := whole(value)) is None:
             raise OcfError(f"{what} must be a whole number, not {shorten(repr(value))}")
-        value = operator.index(value)
+        value = number
     if value < least:
         bound = f"be at least {least}" if least else "not be negative"
         raise OcfError(f"{what} must {bound}, but is {abbreviated(value)}")

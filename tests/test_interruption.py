@@ -125,6 +125,13 @@ def test_threads_share_rankings(engine):
         sys.setswitchinterval(interval)
 
 
+def test_a_time_limit_holds_while_another_thread_searches():
+    ranking = Ranking.uniform(DOMAINS)
+    with ThreadPoolExecutor(1) as pool, ranking._ranks._lock:
+        waiting = pool.submit(time_limit(0.05)(ranking.rank), "p0 = 1")
+        assert isinstance(waiting.exception(60), Undecided)
+
+
 def test_short_lived_rankings_leave_nothing_behind():
     names = [f"x{i}" for i in range(300)]
     chance, parent = random.Random(1), Ranking.uniform(names).revise("(x0 | x1)")

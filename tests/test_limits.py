@@ -100,3 +100,13 @@ def test_refusals_under_a_cap_on_memory(script, cause, tmp_path):
     assert done.returncode == 2
     assert cause in done.stderr
     assert len(done.stderr) < 1000
+
+
+def test_long_sets_of_values_are_saved_in_pieces_that_load(tmp_path, monkeypatch):
+    domains = {f"v{i}": range(0, 8000, 2) for i in range(12)}
+    values = ", ".join(map(str, range(2, 8000, 2)))
+    ranking = Ranking.uniform(domains).revise(" or ".join(f"{v} in {{{values}}}" for v in domains))
+    monkeypatch.setattr(limits, "WORDS", 60_000)
+    ranking.save(tmp_path / "sets.json")
+    assert Ranking.load(tmp_path / "sets.json").history[1].arguments == ranking.history[1].arguments
+    assert str(parse("n in {1, 3..90, 92, 93}", {"n": range(100)})) == "n in {1, 3..90, 92, 93}"

@@ -24,7 +24,6 @@ _CHANGES = {
     "constrain": "constrain",
     "marginalise": "marginalise",
     "marginalize": "marginalise",
-    "undo": "undo",
 }
 _QUERIES = {
     "rank": "rank",
@@ -57,8 +56,10 @@ class Interpreter:
     def __init__(
         self, engine: str = "auto", timeout: float | None = None, folder: str = ""
     ) -> None:
-        self.reader = ScriptReader()
-        self._engine, self._timeout, self._folder = engine, timeout, folder
+        with time_limit(timeout):  # refuses a bad one before a statement gets the blame
+            self.reader, self.folder = ScriptReader(), folder
+        self._engine, self._timeout = engine, timeout
+        self._before_start: list[Ranking] = []
         self._current: Ranking | None = None
         self._remembered: dict[str, Ranking] = {}
         self._rules: list[Formula | Conditional] = []
@@ -110,7 +111,7 @@ class Interpreter:
         return self._base
 
     def _path(self, path: str) -> str:
-        return os.path.join(self._folder, path)
+        return os.path.join(self.folder, path)
 
     def _other(self, name: str) -> Ranking:
         if isinstance(name, File):
@@ -126,7 +127,7 @@ class Interpreter:
     _let = _var
 
     def _start(self, how: Any = None, system: str | None = None, weights: Any = None) -> None:
-        signature = self.reader.signature
+        signature, replaced = self.reader.signature, self._current
         if system is not None:
             self._ranking = self._belief_base.ranking(system, engine=self._engine)
         elif weights is not None:
@@ -135,6 +136,13 @@ class Interpreter:
             self._ranking = getattr(Ranking, how)(signature, self._engine)
         else:
             self._ranking = Ranking.from_ranks(signature, how, self._engine)
+        self._before_start += [] if replaced is None else [replaced]
+
+    def _undo(self, steps: int = 1) -> None:
+        if steps == 1 and self._before_start and len(self._ranking.history) == 1:
+            self._ranking = self._before_start.pop()
+        else:
+            self._ranking = self._ranking.undo(steps)
 
     def _recall(self, name: str) -> None:
         self._ranking = self._other(name)
@@ -169,7 +177,8 @@ class Interpreter:
         return self._ranking.history
 
     def _diff(self, name: str | None = None) -> Any:
-        return self._ranking.difference(None if name is None else self._other(name))
+        earlier = None if name is None else self._other(name).extend(self.reader.signature)
+        return self._ranking.difference(earlier)
 
     def _postulates(self, operator: str, strength: int = 1) -> Any:
         from ocflogic.ranking.postulates import check_postulates

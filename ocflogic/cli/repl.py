@@ -1,6 +1,7 @@
 """`ocflogic repl`."""
 
 import argparse
+import io
 import os
 import re
 import sys
@@ -48,11 +49,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Read statements until the input ends. Only piped input makes an error count in the status."""
     interpreter = Interpreter(arguments.engine, arguments.timeout)
+    if sys.stdin is None:
+        raise OcfError("standard input is closed")
     interactive = sys.stdin.isatty()
+    if not interactive and isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig")
     ask = _prompt(interpreter.reader, arguments.history) if interactive else lambda _: input()
     if arguments.script:
+        interpreter.folder = os.path.dirname(arguments.script)
         for answer in interpreter.run(read_text(arguments.script), arguments.script):
             print(answer)
+        interpreter.folder = ""
     if interactive:
         print("ocflogic: type help for the statements, quit to leave")
     status, text = 0, ""
@@ -76,7 +83,9 @@ def run(arguments: argparse.Namespace) -> int:
                 raise
             print("interrupted", file=sys.stderr)
         except EOFError:
-            return BAD_INPUT if text and not interactive else status
+            if text and not interactive:
+                raise OcfError("the input ends inside brackets") from None
+            return status
         text = ""
 
 

@@ -42,8 +42,8 @@ def new_engine(engine: str, signature: Signature) -> Engine:
         case "bdd":
             from ocflogic.engines.bdd import BddEngine
 
-            return BddEngine(signature)
+            return BddEngine()
         case _:
             from ocflogic.engines.sat import SatEngine
 
-            return SatEngine(signature)
+            return SatEngine()

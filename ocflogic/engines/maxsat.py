@@ -85,7 +85,8 @@ class _Search:
         oracle, weights = self.oracle, self.weights
         # The solver gives up at the first assumption that fails, so cores end in light ones.
         heavy = weights if stratum == 1 else [x for x in weights if weights[x] >= stratum]
-        assumptions = self.hard + self.forced + sorted(heavy, key=weights.__getitem__, reverse=True)
+        descending = sorted(heavy, key=weights.__getitem__, reverse=True)
+        assumptions = dict.fromkeys(self.hard + self.forced + descending)
         while not oracle.solve(assumptions):
             core = self.core()
             if not core:
@@ -95,13 +96,13 @@ class _Search:
             for literal in core:
                 weights[literal] -= least
                 if weights[literal] < stratum:
-                    assumptions.remove(literal)
+                    del assumptions[literal]
                     if not weights[literal]:
                         del weights[literal]
                 if literal in self.next_bounds:
                     counter, weight = self.next_bounds.pop(literal)
                     bounds = self.want_bound(counter, self.meaning[literal].most + 1, weight)
-                    assumptions += bounds if weight >= stratum else ()
+                    assumptions.update(dict.fromkeys(bounds if weight >= stratum else ()))
             if len(core) > 1:
                 self.pending.append((core, least))
         return oracle.model()

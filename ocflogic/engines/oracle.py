@@ -68,9 +68,9 @@ class Oracle:
         add_clause(closing)
         return gate
 
-    def solve(self, assumptions: Sequence[int]) -> bool:
+    def solve(self, assumptions: Iterable[int]) -> bool:
         """Whether the assumptions can all hold. Honours the time limit and Ctrl-C."""
-        solver = self.solver
+        solver, assumptions = self.solver, _distinct(assumptions)
         while True:
             check_deadline()
             solver.conf_budget(_SLICE_CONFLICTS)
@@ -82,13 +82,16 @@ class Oracle:
         """Whether a short search shows that the assumptions cannot all hold."""
         check_deadline()
         self.solver.conf_budget(conflicts)
-        return self.solver.solve_limited(assumptions, True) is False
+        return self.solver.solve_limited(_distinct(assumptions), True) is False
 
     def implied(self, assumptions: Sequence[int]) -> list[int]:
         """Literals that follow from the assumptions without any search."""
         check_deadline()
         # The solver's own method takes over Ctrl-C and does not hand it back.
-        return pysolvers.glucose41_propagate(self.solver.glucose, assumptions, 0, 0)[1] or []
+        _, implied = pysolvers.glucose41_propagate(
+            self.solver.glucose, _distinct(assumptions), 0, 0
+        )
+        return implied or []
 
     def core(self) -> list[int]:
         """After an unsatisfiable call, assumptions that cannot hold together."""
@@ -108,6 +111,11 @@ class Oracle:
             variable: decode(b <= known and model[b - 1] > 0 for b in self._bits.get(variable, ()))
             for variable in variables
         }
+
+
+def _distinct(assumptions: Iterable[int]) -> dict[int, None]:
+    """Glucose has room for one decision level for each variable, and repeats would overrun it."""
+    return assumptions if isinstance(assumptions, dict) else dict.fromkeys(assumptions)
 
 
 def holds(model: Sequence[int], literal: int) -> bool:

@@ -77,8 +77,8 @@ class Engine(Primitives[Formula], Protocol):
     def minimal(self, worlds: Formula, /) -> Formula:
         """A formula for those of `worlds` that have their least rank; false if none is known."""
 
-    def count(self, worlds: Formula, /) -> int:
-        """How many of `worlds` are known."""
+    def count(self, worlds: Formula, variables: Sequence[Variable], /) -> int:
+        """How many of `worlds` are known, given all the variables that there are."""
 
     def ascending(
         self, worlds: Formula, variables: Sequence[Variable], /

@@ -47,7 +47,7 @@ class _Group:
         self.owner = owner
         self.variables: list[Variable] = []
         self.terms: dict[Formula, int] = {}
-        self.constraints: list[Formula] = []
+        self.constraints: dict[Formula, None] = {}
         self.size = 0
         self.extremes: dict[bool, int] = {}
         self.optimal: Formula | None = None
@@ -55,7 +55,7 @@ class _Group:
     def absorb(self, other: "_Group") -> None:
         self.variables += other.variables
         self.terms.update(other.terms)
-        self.constraints += other.constraints
+        self.constraints.update(other.constraints)
         self.size += other.size
 
 
@@ -99,8 +99,8 @@ class Region:
                 self._fixed[variable] = conjunction((self._fixed.get(variable, TRUE), part))
             elif part.variables:
                 group = self._open_group(part.variables)
-                group.constraints.append(part)
-                group.size += part.size
+                group.size += part.size * (part not in group.constraints)
+                group.constraints[part] = None
 
     def add(self, formula: Formula, weight: int) -> None:
         """Add a weight of either sign to the ranks of a formula's worlds."""
@@ -186,7 +186,7 @@ class Region:
             group = _Group(None)
             for key in keys:
                 group.absorb(self._groups[key])
-        hard = group.constraints + ([] if worlds is TRUE else [worlds])
+        hard = [*group.constraints] if worlds is TRUE else [*group.constraints, worlds]
         if self._fixed:
             variables = (*group.variables, *worlds.variables)
             hard += [self._fixed[v] for v in variables if v in self._fixed]

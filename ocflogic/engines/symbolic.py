@@ -1,12 +1,12 @@
 """What the engines `sat` and `bdd` share: a ranking as disjoint regions of weighted formulas."""
 
 import copy
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Self
 
+from ocflogic.deadline import Turns
 from ocflogic.engines.cubes import Cubes
 from ocflogic.engines.region import Optimiser, Region
 from ocflogic.logic.diagrams import count_models
@@ -19,7 +19,6 @@ from ocflogic.logic.formula import (
     conjunction,
     disjunction,
 )
-from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
 
 _SPARE_CUBES = 4096
@@ -35,15 +34,15 @@ class SymbolicEngine(ABC):
     name: str
     everything = TRUE
 
-    def __init__(self, signature: Signature) -> None:
-        self._signature = signature
-        self._lock = threading.RLock()
+    def __init__(self) -> None:
+        self._lock = Turns()
         self._cubes = Cubes()
         self._optimiser = self._new_optimiser(self._cubes)
         self._owner = object()
         self._possible = Region(self._owner, 0)
         self._regions: list[Region] = []
         self._masks: list[int] = []  # of the literals that hold throughout each region
+        self._included: tuple[Formula, ...] = ()
         self._offset = 0
         # For least and greatest: the region that had it, and those that have changed since.
         self._leaders: dict[bool, tuple[int, set[int]]] = {}
@@ -74,12 +73,8 @@ class SymbolicEngine(ABC):
         with self._lock:
             if not self._possible.meets(worlds, self._optimiser):
                 return False
-            region = self._possible.copy(self._owner)
-            region.offset = rank - self._offset
-            region.constrain(worlds)
-            self._regions.append(region)
-            self._masks.append(self._cubes.of_literals(region.formula()))
-            self._own(len(self._regions) - 1)
+            self._add_region(worlds, rank)
+            self._included += (worlds,)
         return True
 
     def shift(self, worlds: Formula, amount: int) -> None:
@@ -108,7 +103,7 @@ class SymbolicEngine(ABC):
                     else:
                         emptied.add(index)
             self._keep([index for index in range(len(self._regions)) if index not in emptied])
-            self.include(worlds, rank + amount)
+            self._add_region(worlds, rank + amount)
 
     def restrict(self, worlds: Formula) -> bool:
         with self._lock:
@@ -144,10 +139,10 @@ class SymbolicEngine(ABC):
                 ]
             return disjunction([region.minimal(part, self._optimiser) for region, part in parts])
 
-    def count(self, worlds: Formula) -> int:
-        with self._lock:
-            formulas = [self._regions[i].formula() & part for i, part in self._parts(worlds)]
-        return sum(count_models(formula, self._signature.variables) for formula in formulas)
+    def count(self, worlds: Formula, variables: Sequence[Variable]) -> int:
+        # Not by regions, which moving a level cuts into intricate shapes.
+        wanted = self._possible.formula() & worlds
+        return sum(count_models(included & wanted, variables) for included in self._included)
 
     def ascending(
         self, worlds: Formula, variables: Sequence[Variable]
@@ -214,6 +209,14 @@ class SymbolicEngine(ABC):
             yield from (
                 (i, worlds) for i in reversed(cubes.compatible(cubes.of_literals(worlds), masks))
             )
+
+    def _add_region(self, worlds: Formula, rank: int) -> None:
+        region = self._possible.copy(self._owner)
+        region.offset = rank - self._offset
+        region.constrain(worlds)
+        self._regions.append(region)
+        self._masks.append(self._cubes.of_literals(region.formula()))
+        self._own(len(self._regions) - 1)
 
     def _keep(self, indices: list[int]) -> None:
         self._regions = [self._regions[index] for index in indices]

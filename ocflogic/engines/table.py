@@ -85,7 +85,7 @@ class TableEngine:
             return FALSE
         return self._sets.formula(mask & (self._ranks == self._ranks[mask].min()))
 
-    def count(self, worlds: Formula) -> int:
+    def count(self, worlds: Formula, variables: Sequence[Variable]) -> int:
         return self._known_of(worlds).bit_count()
 
     def ascending(

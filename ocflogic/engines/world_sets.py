@@ -42,7 +42,9 @@ class WorldSets:
 
     def atom(self, variable: Variable, indices: frozenset[int]) -> int:
         stride = self.strides[variable]
-        worlds = sum(((1 << stride) - 1) << (index * stride) for index in indices)
+        allowed = np.zeros(len(variable.values), np.bool_)
+        allowed[list(indices)] = True
+        worlds = _packed(allowed.repeat(stride))
         period = stride * len(variable.values)
         while period < self.size:
             worlds |= worlds << period
@@ -79,6 +81,8 @@ class WorldSets:
             rests = ((values, branching(rest, depth + 1)) for rest, values in cases.items())
             return decision_formula(variable, rests)
 
-        return branching(
-            int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little"), 0
-        )
+        return branching(_packed(mask), 0)
+
+
+def _packed(mask: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")

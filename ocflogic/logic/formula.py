@@ -4,13 +4,12 @@ Formulas of the same structure are one object, so comparing and hashing take con
 shared parts are visited once. No walk recurses.
 """
 
-import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, NoReturn, Protocol, TypeVar
-from weakref import WeakValueDictionary
 
 from ocflogic.errors import OcfError
+from ocflogic.logic.interning import InternTable
 from ocflogic.logic.variable import Value, Variable
 
 T = TypeVar("T")
@@ -81,7 +80,7 @@ class Formula:
     def holds(self, world: Mapping[str, Value]) -> bool:
         """Whether a world, given as a mapping from names to values, satisfies the formula."""
         for variable in self.variables:
-            if variable.name not in world:
+            if not isinstance(world, Mapping) or variable.name not in world:
                 raise OcfError(f"the world gives no value to '{variable.name}'")
         return evaluate(self, {v: v.index(world[v.name]) for v in self.variables})
 
@@ -124,15 +123,13 @@ class Formula:
         return _from_gates, (gates,)
 
 
-_formulas: WeakValueDictionary[object, Formula] = WeakValueDictionary()
-_lock = threading.RLock()
+_intern = InternTable[Formula]().intern
 
 
 def _node(kind: Kind, args: tuple[Formula, ...]) -> Formula:
     node = object.__new__(Formula)
     node.kind, node.args, node._survey = kind, args, None
-    with _lock:
-        return _formulas.setdefault((kind, args), node)
+    return _intern((kind, args), node)
 
 
 TRUE = _node(AND, ())
@@ -150,8 +147,7 @@ def atom(variable: Variable, indices: Iterable[int] = _WHEN_TRUE) -> Formula:
     node = object.__new__(Formula)
     node.kind, node.args, node._survey = ATOM, (), ((variable,), 1)
     node.variable, node.indices = variable, chosen
-    with _lock:
-        return _formulas.setdefault((variable, chosen), node)
+    return _intern((variable, chosen), node)
 
 
 def assignment(indices: Iterable[tuple[Variable, int]]) -> Formula:

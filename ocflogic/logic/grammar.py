@@ -104,12 +104,22 @@ class Grammar:
 
     def words(self, text: str) -> list[str]:
         """The tokens of `text`; the last is the empty word."""
+        if len(text) > limits.TEXT_BYTES:
+            raise TooLarge(f"the text is longer than {limits.TEXT_BYTES // 2**20} MiB, the limit")
         if len(text) > limits.NESTING:  # so it could be past a limit
             return next(self.stretches(text, separator=""), ([""], ()))[0]
         words: list[str] = self._scanner.findall(text)
         if len(words) > 1 and not words[-2]:
             words.pop()
         return words
+
+    def kind(self, word: str) -> str:
+        """The name of the terminal that a word fits first, without any underscore before it."""
+        return _own_name(self._terminal(word))
+
+    def _terminal(self, word: str) -> str:
+        match = self._first_kind(word)
+        return self._terminals[int(match.lastindex) - 1][0] if match else "?"
 
     def matches(self, text: str) -> Iterator[re.Match[str]]:
         """The tokens as regular-expression matches, whose group 1 is the word."""
@@ -149,8 +159,6 @@ class Grammar:
 
     def parse(self, text: str, start: str, builder: Builder, file: str | None = None) -> Any:
         """Read all of `text` as the rule `start`."""
-        if len(text) > limits.TEXT_BYTES:
-            raise TooLarge(f"the text is longer than {limits.TEXT_BYTES // 2**20} MiB, the limit")
         try:
             words = self.words(text)
         except OcfError as error:
@@ -176,8 +184,7 @@ class Grammar:
             for index, word in enumerate(words):
                 kind = kinds.get(word)
                 if kind is None:
-                    match = self._first_kind(word)
-                    kind = kinds[word] = self._terminals[match.lastindex - 1][0] if match else "?"
+                    kind = kinds[word] = self._terminal(word)
                 while True:
                     action = state.get(kind)
                     if type(action) is dict:

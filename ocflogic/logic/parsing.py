@@ -20,7 +20,7 @@ from ocflogic.logic.formula import (
     implication,
     negation,
 )
-from ocflogic.logic.grammar import BadWord, Builder, load_grammar
+from ocflogic.logic.grammar import BadWord, Builder, Grammar, load_grammar
 from ocflogic.logic.printing import RESERVED, word
 from ocflogic.logic.signature import Signature, as_signature, declared_variable
 from ocflogic.logic.variable import Domain, Variable, canonical
@@ -29,6 +29,7 @@ from ocflogic.text import integer_text, shorten
 # Text, a parsed formula or conditional, a sympy expression, or a mapping from names to values.
 Source: TypeAlias = Any
 
+_BINARY = ("AND", "OR", "IMPLIES", "IFF")
 BAR_HINT = (
     "a single '|' is only the bar of a conditional, (B | A), which stands alone in its own "
     "parentheses; for a disjunction write 'or'"
@@ -52,7 +53,7 @@ class FormulaBuilder(Builder):
 
     reserved = RESERVED
     descriptions: ClassVar[Mapping[str, str]] = {
-        **dict.fromkeys(["AND", "OR", "IMPLIES", "IFF"], "a connective"),
+        **dict.fromkeys(_BINARY, "a connective"),
         **dict.fromkeys(["NAME", "QUOTED"], "a name"),
         "NUMBER": "a number",
         "VBAR": "",
@@ -69,12 +70,9 @@ class FormulaBuilder(Builder):
             return BAR_HINT, index
         if words[index] == '"':
             return "this quotation mark is never closed", index
-        before = words[:index]
-        if (
-            "|" in before
-            and before.count("(") == before.count(")")
-            and words[index] not in ("", ")")
-        ):
+        before, found = words[:index], words[index]
+        after_conditional = "|" in before and before.count("(") == before.count(")")
+        if after_conditional and before[-1] == ")" and formula_grammar().kind(found) in _BINARY:
             return BAR_HINT, before.index("|")
         return None
 
@@ -149,9 +147,14 @@ class FormulaBuilder(Builder):
             raise BadWord(error.cause, token) from None
 
 
+def formula_grammar() -> Grammar:
+    """The grammar of one formula or conditional."""
+    return load_grammar("formula", "query")
+
+
 def parse_text(text: str, builder: FormulaBuilder) -> Formula | Conditional:
     """Read one formula or conditional."""
-    result: Formula | Conditional = load_grammar("formula", "query").parse(text, "query", builder)
+    result: Formula | Conditional = formula_grammar().parse(text, "query", builder)
     return result
 
 

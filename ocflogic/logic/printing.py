@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import groupby
 from typing import NamedTuple
 
 from ocflogic import limits
@@ -118,7 +119,19 @@ def _leaf(node: Formula, notation: Notation) -> str | None:
         return None
     if variable.is_boolean:
         return name
-    values = ", ".join(notation.word(variable.values[i]) for i in sorted(inner.indices))
+    values = ", ".join(_spans([variable.values[i] for i in sorted(inner.indices)], notation))
     if len(inner.indices) > 1:
         return notation.one_of.format(name, values)
     return notation.differs.format(name, values) if negated else f"{name} = {values}"
+
+
+def _spans(values: list[Value], notation: Notation) -> Iterator[str]:
+    """Values as words, with four or more consecutive integers as a range."""
+
+    def run(item: tuple[int, Value]) -> int | None:
+        position, value = item
+        return value - position if isinstance(value, int) and abs(value) < 10**18 else None
+
+    for key, items in groupby(enumerate(values), run):
+        words = [notation.word(value) for _, value in items]
+        yield from words if key is None or len(words) < 4 else [f"{words[0]}..{words[-1]}"]

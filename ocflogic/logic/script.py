@@ -27,6 +27,8 @@ class Statement(NamedTuple):
 
     def locate(self, error: OcfError) -> OcfError:
         """Point an error that has no place yet at this statement."""
+        if error.file not in (None, self.file):  # it is about a file that the statement names
+            error = type(error)(str(error).partition("\n")[0])
         return error.at(self.source, self.offset, self.file)
 
 
@@ -56,15 +58,16 @@ class ScriptReader:
     def signature(self) -> Signature:
         """The variables declared so far. Setting it replaces them."""
         builder = self._builder
-        if builder.signature is None:
-            builder.signature = Signature(builder.declared.values())
+        if builder.added:
+            builder.signature = builder.signature.union(Signature(builder.added))
+            builder.added = []
         return builder.signature
 
     @signature.setter
     def signature(self, signature: Signature) -> None:
         builder = self._builder
-        if signature is not builder.signature:
-            builder.signature = signature
+        if signature is not builder.signature or builder.added:
+            builder.signature, builder.added = signature, []
             builder.variables = builder.declared = dict(signature.by_name)
             for name in builder.defined.keys() & builder.declared.keys():
                 del builder.defined[name]
@@ -121,7 +124,8 @@ class _StatementBuilder(FormulaBuilder):
     def __init__(self) -> None:
         self.declared: dict[str, Variable] = {}
         self.defined: dict[str, Formula] = {}
-        self.signature: Signature | None = None
+        self.signature = Signature()
+        self.added: list[Variable] = []  # declared, but not yet in the signature
         super().__init__(self.declared, self.defined)
 
     def diagnose(self, words: Sequence[str], index: int) -> tuple[str, int] | None:
@@ -131,6 +135,8 @@ class _StatementBuilder(FormulaBuilder):
             return f"'{words[index]}' is a keyword; as a name it needs double quotes", index
         if words[0] in ("load", "save", "picture") and index == 1:
             return "a path needs straight double quotes around it", index
+        if words[index] == ":" and words[max(0, index - 2)] == ",":
+            return "rows need no comma between them; a comma means 'and'", index - 2
         return super().diagnose(words, index)
 
     def declare(self, names: list[str], values: list[str] | None = None) -> list[Any]:
@@ -142,7 +148,7 @@ class _StatementBuilder(FormulaBuilder):
             declare(new, Variable(name, domain))
         for variable in new.values():
             declare(self.declared, variable)
-        self.signature = None
+        self.added += new.values()
         return [names]
 
     def define(self, token: str, formula: Formula) -> list[Any]:

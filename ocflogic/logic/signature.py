@@ -32,6 +32,8 @@ class Signature(Mapping[str, tuple[Value, ...]]):
         elif isinstance(variables, Mapping):
             declared = (Variable(name, domain) for name, domain in variables.items())
         elif isinstance(variables, Iterable) and not isinstance(variables, str):
+            if isinstance(variables, set | frozenset):  # whose order would differ from run to run
+                variables = sorted(variables, key=str)
             declared = (v if isinstance(v, Variable) else Variable(v) for v in variables)
         else:
             raise OcfError('a signature is a mapping such as {"bird": bool, "size": [1, 2, 3]}')
@@ -61,8 +63,15 @@ class Signature(Mapping[str, tuple[Value, ...]]):
 
     def union(self, other: "Signature") -> "Signature":
         """The variables of both, which must agree on the ones that they share."""
-        self.check(v for v in other.variables if v.name in self)
-        return Signature([*self.variables, *(v for v in other.variables if v.name not in self)])
+        new = [variable for variable in other.variables if variable not in self._members]
+        self.check(variable for variable in new if variable.name in self)
+        joined = Signature()  # cheaper than declaring all again
+        joined.by_name = self.by_name.copy()
+        for variable in new:
+            declare(joined.by_name, variable)
+        joined.variables, joined._members = self.variables + tuple(new), self._members.union(new)
+        joined.size = self.size * world_count(new)
+        return joined
 
     def __getitem__(self, name: str) -> tuple[Value, ...]:
         if not isinstance(name, str):
@@ -114,5 +123,7 @@ def declared_variable(by_name: Mapping[str, Variable], name: object) -> Variable
         raise OcfError(f"expected a variable's name, not a value of type {type(name).__name__}")
     variable = by_name.get(name) or by_name.get(canonical(name))
     if variable is None:
+        if name in ("True", "False", "TRUE", "FALSE"):
+            raise OcfError(f"undeclared name '{name}'; the constant is written '{name.lower()}'")
         raise OcfError(unknown("undeclared name", name, by_name))
     return variable

@@ -1,16 +1,14 @@
 """A variable and its finite domain."""
 
-import operator
-import threading
 import unicodedata
 from collections.abc import Iterable, Mapping, Set
 from itertools import islice
-from typing import Any, SupportsIndex, TypeAlias
-from weakref import WeakValueDictionary
+from typing import Any, TypeAlias
 
 from ocflogic import limits
 from ocflogic.errors import OcfError, TooLarge, unknown
-from ocflogic.integers import within_limit
+from ocflogic.integers import whole, within_limit
+from ocflogic.logic.interning import InternTable
 from ocflogic.text import integer_text, shorten
 
 Value: TypeAlias = bool | int | str
@@ -49,8 +47,7 @@ class Variable:
         index = _BOOLEAN_INDEX if is_boolean else _index_by_text(name, values)
         self = object.__new__(cls)
         self.name, self.values, self.is_boolean, self._index = name, values, is_boolean, index
-        with _lock:
-            return _variables.setdefault((name, is_boolean, values), self)
+        return _variables.intern((name, is_boolean, values), self)
 
     @property
     def domain(self) -> Domain:
@@ -72,13 +69,13 @@ class Variable:
         return f"Variable({self.name!r})"
 
 
-_variables: WeakValueDictionary[object, Variable] = WeakValueDictionary()
-_lock = threading.RLock()
+_variables = InternTable[Variable]()
 
 
 def _checked_domain(name: str, domain: object) -> tuple[Value, ...]:
     name = shorten(name)
-    if isinstance(domain, str | bytes | Mapping | type) or not isinstance(domain, Iterable):
+    single = isinstance(domain, str | bytes | Mapping | type) or getattr(domain, "ndim", 1) == 0
+    if single or not isinstance(domain, Iterable):
         raise OcfError(f"the domain of '{name}' must be bool or a list of values")
     values = [_checked_value(name, value) for value in islice(domain, limits.DOMAIN_SIZE + 1)]
     if not values:
@@ -95,12 +92,12 @@ def _checked_domain(name: str, domain: object) -> tuple[Value, ...]:
 
 
 def _checked_value(name: str, value: object) -> Value:
-    if isinstance(value, bool):
-        return value
+    if type(value).__name__ == "bool":  # Python's or numpy's
+        return bool(value)
     if isinstance(value, str):
         return str(value)
-    if isinstance(value, SupportsIndex):
-        return within_limit(operator.index(value))
+    if (number := whole(value)) is not None:
+        return within_limit(number)
     raise OcfError(f"a value of '{name}' must be text or an integer, not {shorten(repr(value))}")
 
 

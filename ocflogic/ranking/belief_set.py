@@ -1,6 +1,6 @@
 """A short formula for a set of worlds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ocflogic.engines.oracle import Oracle
 from ocflogic.logic.components import components, variables_of
@@ -52,7 +52,7 @@ class _OutOfWork(Exception):
 class _MeteredOracle(Oracle):
     work_left = 0
 
-    def solve(self, assumptions: Sequence[int]) -> bool:
+    def solve(self, assumptions: Iterable[int]) -> bool:
         self.work_left -= self.size
         if self.work_left < 0:
             raise _OutOfWork

@@ -44,12 +44,19 @@ class Ranking:
     Wherever a method takes a formula, text, a parsed formula or a sympy expression will do.
     """
 
-    __slots__ = ("_built", "_choice", "_step")
+    __slots__ = ("_built", "_choice", "_signature", "_step")
 
-    def __init__(self, step: Step, engine: str = "auto", built: Engine | None = None) -> None:
+    def __init__(
+        self,
+        step: Step,
+        engine: str = "auto",
+        signature: Signature | None = None,
+        built: Engine | None = None,
+    ) -> None:
         if not isinstance(step, Step):
             raise OcfError("make a ranking with Ranking.uniform, empty, from_ranks or load")
-        resolve(engine, step.signature)
+        self._signature = step.signature() if signature is None else signature
+        resolve(engine, self._signature)
         self._step, self._choice, self._built = step, engine, built
 
     # Making rankings
@@ -99,7 +106,7 @@ class Ranking:
     @property
     def signature(self) -> Signature:
         """The variables."""
-        return self._step.signature
+        return self._signature
 
     @property
     def engine(self) -> str:
@@ -134,7 +141,7 @@ class Ranking:
 
     def count(self, formula: Source = TRUE) -> int:
         """The exact number of known worlds of a formula."""
-        return self._ranks.count(as_formula(formula, self.signature))
+        return self._ranks.count(as_formula(formula, self.signature), self.signature.variables)
 
     def worlds(self, formula: Source = TRUE, over: Names | None = None) -> Worlds:
         """Lazily, each known world of a formula with its rank, the least ranks first.
@@ -145,7 +152,7 @@ class Ranking:
 
         def count() -> int:
             if over is None:
-                return self._ranks.count(parsed)
+                return self.count(parsed)
             return count_models(self._sum().finite & parsed, variables)
 
         return Worlds(self._ranks, parsed, variables, count)
@@ -249,12 +256,15 @@ class Ranking:
     def extend(self, variables: Variables) -> "Ranking":
         """The ranking with more variables, on which no rank depends."""
         signature = self.signature.union(as_signature(variables))
-        added = _listed(name for name in signature if name not in self.signature)
-        return Ranking(Step(self._step, signature, f"var {added}", ()), self._choice)
+        added = signature.variables[len(self.signature) :]
+        step = Step(self._step, added, f"var {_listed(v.name for v in added)}", ())
+        # Only a table depends on the variables that no formula mentions.
+        reusable = self._built is not None and self._built.name != "table"
+        return Ranking(step, self._choice, signature, self._built if reusable else None)
 
     def with_engine(self, engine: str) -> "Ranking":
         """The same ranking and history on another engine."""
-        return Ranking(self._step, engine)
+        return Ranking(self._step, engine, self.signature)
 
     # History
 
@@ -400,8 +410,8 @@ class Ranking:
     ) -> "Ranking":
         recorder = Recorder(self._ranks.copy())
         change(recorder)
-        step = Step(self._step, self.signature, action, recorder.edits, arguments, options)
-        changed = Ranking(step, self._choice, recorder.engine)
+        step = Step(self._step, (), action, recorder.edits, arguments, options)
+        changed = Ranking(step, self._choice, self.signature, recorder.engine)
         # "auto" thinks again four times for each doubling of the history.
         interval = 1 << max(3, step.number.bit_length() - 3)
         if step.number % interval == 0 and changed._best_engine() != recorder.name:
@@ -416,8 +426,8 @@ def _start(
     signature = as_signature(variables)
     recorder = Recorder(new_engine(resolve(engine, signature, shifts(edits)), signature))
     classic.normalise(replay(edits, recorder))
-    step = Step(parent, signature, action, recorder.edits, restarts=True)
-    return Ranking(step, engine, recorder.engine)
+    step = Step(parent, signature.variables, action, recorder.edits, restarts=True)
+    return Ranking(step, engine, signature, recorder.engine)
 
 
 def _ranking(value: object) -> Ranking:

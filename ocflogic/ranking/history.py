@@ -31,7 +31,8 @@ SHIFTS = ("shift", "shift_level")
 class Step:
     """One change: what was asked for, and the edits that it came to.
 
-    The edits of a step that `restarts` begin from an empty ranking, not from its parent's.
+    The edits of a step that `restarts` begin from an empty ranking without variables, not from
+    its parent's. `variables` are those that the step adds.
     """
 
     __slots__ = (
@@ -42,13 +43,13 @@ class Step:
         "options",
         "parent",
         "restarts",
-        "signature",
+        "variables",
     )
 
     def __init__(
         self,
         parent: "Step | None",
-        signature: Signature,
+        variables: Sequence[Variable],
         action: str,
         edits: Iterable[Edit],
         arguments: Sequence[Formula | Conditional] = (),
@@ -57,7 +58,7 @@ class Step:
     ) -> None:
         self.parent = parent
         self.number: int = 0 if parent is None else parent.number + 1
-        self.signature = signature
+        self.variables = variables
         self.action = action
         self.edits = tuple(edits)
         self.arguments = tuple(arguments)
@@ -67,8 +68,11 @@ class Step:
     @property
     def changes(self) -> bool:
         """Whether the step did anything."""
-        same_variables = self.parent is not None and self.signature is self.parent.signature
-        return bool(self.restarts or self.edits or not same_variables)
+        return bool(self.restarts or self.edits or self.variables)
+
+    def signature(self) -> Signature:
+        """The variables after this step."""
+        return Signature([v for step in self.lineage(since_restart=True) for v in step.variables])
 
     def lineage(self, since_restart: bool = False) -> list["Step"]:
         """The steps up to this one, oldest first."""
@@ -169,8 +173,8 @@ class Recorder:
     def minimal(self, worlds: Formula) -> Formula:
         return self.engine.minimal(worlds)
 
-    def count(self, worlds: Formula) -> int:
-        return self.engine.count(worlds)
+    def count(self, worlds: Formula, variables: Sequence[Variable]) -> int:
+        return self.engine.count(worlds, variables)
 
     def ascending(
         self, worlds: Formula, variables: Sequence[Variable]

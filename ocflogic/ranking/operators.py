@@ -42,9 +42,10 @@ def haeming_peters_2010(ranks: Primitives[P], verified: P, falsified: P, strengt
 
 
 def kern_isberner(ranks: Primitives[P], verified: P, falsified: P, strength: int = 1) -> None:
-    """The papers' "old" operator, reconstructed: AB takes the rank of A, and A¬B moves up by 1."""
-    if strength != 1:
-        raise OcfError("the operator 'kern-isberner' has no strength; leave it at 1")
+    """The papers' "old" operator, reconstructed: AB takes the rank of A, and A¬B moves up by 1.
+
+    It has no use for a strength.
+    """
     best = known_least(ranks, verified, falsified)
     against = ranks.least(falsified)
     if against is not None and against <= best:

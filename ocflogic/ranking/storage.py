@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ocflogic import limits
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.formula import Formula, subformulas
-from ocflogic.logic.parsing import FormulaBuilder, parse_text
+from ocflogic.logic.formula import ATOM, Formula, subformulas
+from ocflogic.logic.parsing import FormulaBuilder, formula_grammar, parse_text
 from ocflogic.logic.printing import pieces
-from ocflogic.logic.signature import Signature
+from ocflogic.logic.signature import declare
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.history import SHIFTS, Edit, Step
 
@@ -39,22 +40,23 @@ def steps_data(last: Step) -> list[dict[str, Any]]:
 def steps_from(records: list[dict[str, Any]]) -> Step:
     """The inverse of `steps_data`. Data of another shape raises one of Python's own errors."""
     last: Step | None = None
+    declared: dict[str, Variable] = {}
     definitions: dict[str, Formula] = {}
     for record in records:
         added = variables_from(record.get("variables", {}))
         restarts = last is None or record.get("restarts") is True
-        if last is None or restarts:
-            signature, definitions = Signature(added), {}
-        elif added:
-            signature = Signature([*last.signature.variables, *added])
-        builder = FormulaBuilder(signature.by_name, definitions)
+        if restarts:
+            declared, definitions = {}, {}
+        for variable in added:
+            declare(declared, variable)
+        builder = FormulaBuilder(declared, definitions)
         for name, text in record.get("let", {}).items():
             definitions[name] = _formula(text, builder)
         arguments = [parse_text(_typed(text, str), builder) for text in record.get("by", [])]
         options = {k: _typed(v, str, int) for k, v in record.get("options", {}).items()}
         edits = [_edit(builder, *edit) for edit in record["edits"]]
         action = _typed(record["action"], str)
-        last = Step(last, signature, action, edits, arguments, options, restarts)
+        last = Step(last, added, action, edits, arguments, options, restarts)
     if last is None:
         raise ValueError("no step")
     return last
@@ -90,20 +92,18 @@ class _Writer:
         self._lengths: dict[Formula, int] = {}
         self._names: dict[Formula, str] = {}
         self._prefix = "_"
-        while any(name.startswith(self._prefix) for name in steps[-1].signature):
+        while any(v.name.startswith(self._prefix) for step in steps for v in step.variables):
             self._prefix += "_"
 
     def records(self) -> Iterator[dict[str, Any]]:
-        declared = 0
         for step in self._steps:
             optional = {
                 "restarts": step.restarts,
-                "variables": variables_data(step.signature.variables[declared:]),
+                "variables": variables_data(step.variables),
                 "let": self._definitions(step),
                 "by": list(map(self._text, step.arguments)),
                 "options": dict(step.options),
             }
-            declared = len(step.signature)
             yield {
                 "action": step.action,
                 **{key: value for key, value in optional.items() if value},
@@ -111,20 +111,32 @@ class _Writer:
             }
 
     def _definitions(self, step: Step) -> dict[str, str]:
-        definitions = {}
-        for node in subformulas(_formulas(step), self._lengths):
-            length = 1 + sum(self._lengths[arg] for arg in node.args)
-            if length > (_SHORT if self._uses[node] > 1 else _LONG):
-                name = f"{self._prefix}{len(self._names) + 1}"
-                definitions[name] = self._text(node)
-                self._names[node], length = name, 1
-            self._lengths[node] = length
+        definitions: dict[str, str] = {}
+        lengths = self._lengths
+
+        def define(node: Formula) -> None:
+            name = f"{self._prefix}{len(self._names) + 1}"
+            definitions[name] = self._text(node)
+            self._names[node], lengths[node] = name, 1
+
+        for node in subformulas(_formulas(step), lengths):
+            own = len(node.indices) if node.kind is ATOM else 1
+            lengths[node] = own + sum(lengths[arg] for arg in node.args)
+            if lengths[node] > _LONG:
+                for arg in node.args:
+                    if lengths[arg] > _SHORT:
+                        define(arg)
+            if lengths[node] > (_SHORT if self._uses[node] > 1 else _LONG):
+                define(node)
         return definitions
 
     def _text(self, query: Formula | Conditional) -> str:
         if isinstance(query, Conditional):
             return f"({self._text(query.consequent)} | {self._text(query.antecedent)})"
-        return "".join(pieces(query, names=self._names))
+        text = "".join(pieces(query, names=self._names))
+        if len(text) > limits.WORDS:
+            formula_grammar().words(text)  # refuse now what could not be read back
+        return text
 
 
 def _formulas(step: Step) -> Iterator[Formula]:

@@ -108,7 +108,7 @@ def explain(ranks: Engine, last: Step, query: Formula | Conditional, about: str)
 
 
 def _witness(role: str, ranks: Engine, last: Step, formula: Formula) -> Witness:
-    variables = last.signature.variables
+    variables = last.signature().variables
     for values, _ in ranks.ascending(formula, variables):
         moves = _moves(last, dict(zip(variables, values, strict=True)))
         return Witness(role, formula, named(variables, values), moves[-1].after, moves)

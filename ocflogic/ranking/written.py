@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ocflogic.engines.cubes import Cubes
 from ocflogic.errors import OcfError
 from ocflogic.integers import natural
 from ocflogic.logic.formula import Formula, as_literal, conjuncts, disjunction
@@ -35,16 +36,18 @@ def table_edits(signature: Signature, rows: Rows) -> list[Edit]:
     # Single worlds that differ cannot overlap, which keeps long lists of them from growing squared.
     singles: dict[frozenset[object], Formula] = {}
     broad: list[Formula] = []
+    cubes, masks = Cubes(), list[int]()
     for rank in sorted(by_rank):
         keyed = [(_single_world(formula, signature), formula) for formula in by_rank[rank]]
         new_singles = {key: f for key, f in keyed if key is not None and key not in singles}
         new_broad = [formula for key, formula in keyed if key is None]
-        taken = disjunction([*broad, *singles.values()] if new_broad else broad)
-        edits.append(
-            Edit("include", disjunction([*new_singles.values(), *new_broad]) & ~taken, rank)
-        )
+        level = disjunction([*new_singles.values(), *new_broad])
+        overlapping = [broad[i] for i in cubes.compatible(cubes.of_literals(level), masks)]
+        taken = disjunction([*overlapping, *singles.values()] if new_broad else overlapping)
+        edits.append(Edit("include", level & ~taken, rank))
         singles.update(new_singles)
         broad += new_broad
+        masks += map(cubes.of_literals, new_broad)
     return edits
 
 

@@ -103,7 +103,7 @@ def test_the_readable_output_has_the_same_answers(run_script):
 
 
 def test_keywords_are_free_as_names_and_variables_may_come_late(run_script):
-    script = "var rank, strength\nrevise strength strength 4\nvar show\nrank !strength, show, rank"
+    script = "var rank, strength, limit\nrevise strength strength 4\nvar show\nrank !strength, show"
     assert run_script(script)[1].endswith(": 4\n")
 
 
@@ -136,6 +136,10 @@ def test_files_as_people_save_them(run_script, saved):
         ("revise a strength -1", 19, "must not be negative"),
         ("revise a strength 1 strength 2", 1, "twice"),
         ("revise a operator nope", 1, "unknown operator"),
+        ("revise (a | b) strenght 2", 16, "unexpected 'strenght'"),
+        ("start { 0: a, 1: b }", 13, "no comma"),
+        ('load "missing.json"', 1, "missing.json: cannot read"),
+        ("rank True", 6, "written 'true'"),
         ("var c, b", 8, "declared twice"),
         ("var or", 5, "keyword"),
         ("start { 1: a }", 1, "rank 0"),
@@ -159,6 +163,10 @@ def test_files_that_are_not_utf8_text(run_script, content):
     status, _, errors = run_script(content)
     assert status == 2
     assert "script.ocf: the file is binary or in another encoding" in errors
+
+
+def test_a_start_can_be_undone(run_script):
+    assert run_script("var a\nrevise a\nstart empty\nundo\nbelieves a")[1] == "believes a: yes\n"
 
 
 def test_missing_files_and_folders(tmp_path, capsys):

@@ -1,7 +1,7 @@
 """The two searches behind the engine `sat`, against python-sat's RC2 and brute force."""
 
 import random
-from itertools import product
+from itertools import combinations, product
 
 import pytest
 from pysat.examples.rc2 import RC2Stratified
@@ -76,3 +76,11 @@ def test_an_optimum_describes_exactly_the_optimal_worlds(weights):
             literal = oracle.literal(parse(text(world), signature))
             assert oracle.solve([*assumptions, literal]) is (cost == optimum.cost)
             assert best.holds({f"x{abs(v)}": v > 0 for v in world}) is (cost == optimum.cost)
+
+
+def test_repeated_assumptions_do_not_overrun_the_solver():
+    pigeons = Signature({f"p{i}": range(5) for i in range(6)})
+    apart = [f"({a} != {h} or {b} != {h})" for a, b in combinations(pigeons, 2) for h in range(5)]
+    oracle = Oracle()
+    literals = [oracle.literal(parse(clause, pigeons)) for clause in apart]
+    assert not oracle.solve([literals[0]] * 1_000_000 + literals)

@@ -94,3 +94,31 @@ def test_auto_takes_a_table_once_terms_crowd_a_small_signature():
         engines.append(auto.engine)
     assert (engines[0], engines[-1]) == ("sat", "table")
     assert list(auto.worlds()) == list(table.worlds())
+
+
+def test_a_repeated_constraint_reaches_the_solver_once():
+    results = []
+    for repeats in (1, 100):
+        ranking = Ranking.uniform(NAMES[:30])
+        for _ in range(repeats):
+            ranking = ranking.condition("x0 or x1")
+        for i in range(25):
+            for formula in (f"x{i} <-> x{i + 1}", f"x{i} <-> !x{i + 2}"):
+                ranking = ranking.revise(formula, operator="shenoy")
+        results.append(ranking.max_rank())
+    assert results[0] == results[1] > 0
+
+
+def test_counting_is_no_harder_after_levels_have_moved():
+    ranking = Ranking.uniform(NAMES)
+    for _, cube, _ in random_conditionals(200, 100, 4):
+        ranking = ranking.revise(f"not ({cube})" if len(cube) % 2 else cube, operator="restrained")
+    assert ranking.count("x0") == 2**199
+
+
+def test_variables_may_arrive_between_revisions(engine):
+    ranking = Ranking.uniform([], engine)
+    for name in NAMES[:12]:
+        ranking = ranking.extend([name]).revise(name, operator="darwiche-pearl")
+    assert (ranking.count("x0"), ranking.max_rank()) == (2**11, 12)
+    assert (ranking.undo(4).count(), list(ranking.undo(4).signature)) == (2**10, NAMES[:10])
