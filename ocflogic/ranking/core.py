@@ -44,7 +44,7 @@ class Ranking:
     Wherever a method takes a formula, text, a parsed formula or a sympy expression will do.
     """
 
-    __slots__ = ("_built", "_choice", "_signature", "_step")
+    __slots__ = ("_built", "_choice", "_earlier", "_signature", "_step")
 
     def __init__(
         self,
@@ -58,6 +58,7 @@ class Ranking:
         self._signature = step.signature() if signature is None else signature
         resolve(engine, self._signature)
         self._step, self._choice, self._built = step, engine, built
+        self._earlier: Engine | None = None  # before the last step, so that undoing it is free
 
     # Making rankings
 
@@ -280,6 +281,8 @@ class Ranking:
             if step.parent is None:
                 raise OcfError(f"only {counted(self._step.number, 'step')} can be undone")
             step = step.parent
+        if step is self._step.parent and self._earlier is not None:
+            return Ranking(step, self._choice, self.signature, self._earlier)
         return self if step is self._step else Ranking(step, self._choice)
 
     def difference(self, earlier: "Ranking | None" = None) -> "Difference":
@@ -412,6 +415,7 @@ class Ranking:
         change(recorder)
         step = Step(self._step, (), action, recorder.edits, arguments, options)
         changed = Ranking(step, self._choice, self.signature, recorder.engine)
+        changed._earlier = self._built
         # "auto" thinks again four times for each doubling of the history.
         interval = 1 << max(3, step.number.bit_length() - 3)
         if step.number % interval == 0 and changed._best_engine() != recorder.name:
