@@ -1,6 +1,6 @@
 """Inference from belief bases, beside InfOCF.
 
-    python -m benchmarks.inference --peer INFOCF_PYTHON --bases CLKR_RANDOM [PART ...]
+    python benchmarks/inference.py --peer INFOCF_PYTHON --bases CLKR_RANDOM [PART ...]
 
 INFOCF_PYTHON is an interpreter that has InfOCF. CLKR_RANDOM is the folder with the CLKR
 collection's randomTest_*.cl and randomQueries_*.clq. Parts that lack what they need are skipped.
@@ -17,8 +17,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.inference_bases import hierarchy
-from benchmarks.measure import cpu_time, duration, geometric_mean, print_table
+from inference_bases import hierarchy
+from measure import cpu_time, duration, geometric_mean, print_table
+
 from ocflogic import BeliefBase, Undecided
 from ocflogic.inference import SYSTEMS
 

@@ -3,14 +3,12 @@
 import argparse
 import sys
 from contextlib import closing
-from functools import partial
 
 from ocflogic.cli.bases import add_base_options, fan_out_options, report
 from ocflogic.cli.main import BAD_INPUT
 from ocflogic.errors import OcfError
-from ocflogic.inference import BeliefBase, Consistency
+from ocflogic.inference.batch import check_many
 from ocflogic.inference.reports import SHOWN
-from ocflogic.parallel import fan_out
 from ocflogic.text import printable
 
 
@@ -27,9 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Print a report on each base. A contradictory one counts as bad input."""
     files = arguments.bases
-    job = partial(_checked, name=arguments.name, timeout=arguments.timeout)
+    how = fan_out_options(arguments, len(files))
     statuses, entries = set(), []
-    with closing(fan_out(job, files, **fan_out_options(arguments, len(files)))) as results:
+    with closing(check_many(files, arguments.name, arguments.timeout, **how)) as results:
         for result, file in zip(results, files, strict=True):
             if isinstance(result, OcfError):
                 statuses.add(report(result, file))
@@ -46,10 +44,3 @@ def run(arguments: argparse.Namespace) -> int:
 
         print_json(entries)
     return min(statuses, default=0)
-
-
-def _checked(file: str, name: str | None, timeout: float | None) -> Consistency | OcfError:
-    try:
-        return BeliefBase.load(file, name).check(timeout)
-    except OcfError as error:
-        return error

@@ -78,15 +78,14 @@ class BeliefBase:
 
     def load_queries(self, path: Path) -> list[WrittenQuery]:
         """Read a file of queries about this base."""
-        text, file = read_text(path), path_text(path)
-        return reading.read_queries(text, file, self.signature, self._origin.notation)
+        return self.parse_queries(read_text(path), path_text(path))
 
-    def parse_queries(self, source: Source) -> list[WrittenQuery]:
-        """Read one query in any form, or text that lists several conditionals."""
+    def parse_queries(self, source: Source, file: str | None = None) -> list[WrittenQuery]:
+        """Read one query in any form, or a list: the text of a `file`, or text with a bar."""
         if isinstance(source, WrittenQuery):
             return [source]
-        if isinstance(source, str) and "|" in source.replace("||", ""):
-            return reading.read_queries(source, None, self.signature, self._origin.notation)
+        if isinstance(source, str) and (file or "|" in source.replace("||", "")):
+            return reading.read_queries(source, file, self.signature, self._origin.notation)
         conditional = self._conditional(source)
         return [WrittenQuery(source if isinstance(source, str) else str(conditional), conditional)]
 

@@ -1,18 +1,18 @@
 """Many queries, under several systems, on many bases."""
 
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import NamedTuple, TypeAlias
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias
 
 from ocflogic.deadline import time_limit
 from ocflogic.errors import OcfError, Undecided
-from ocflogic.files import Path
+from ocflogic.files import Path, path_text, read_text
 from ocflogic.inference.base import BeliefBase
 from ocflogic.inference.reading import WrittenQuery
 from ocflogic.inference.reasoner import SYSTEMS, check_system
-from ocflogic.inference.reports import Explanation
+from ocflogic.inference.reports import Consistency, Explanation
 from ocflogic.logic.parsing import Source
 from ocflogic.parallel import fan_out
 
@@ -27,6 +27,33 @@ class Answer(NamedTuple):
     system: str
     entailed: bool | None
     explanation: Explanation | None = None
+
+
+class _File(NamedTuple):
+    """Files are read before they go to a worker, which may have another folder or machine."""
+
+    name: str
+    content: str | OcfError
+
+    @classmethod
+    def read(cls, path: Path) -> "_File":
+        name = path_text(path)
+        try:
+            return cls(name, read_text(path))
+        except OcfError as error:
+            return cls(name, error)
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, OcfError):
+            raise self.content
+        return self.content
+
+    def base(self, name: str | None) -> BeliefBase:
+        return BeliefBase.from_text(self.text, name, self.name)
+
+
+_Job: TypeAlias = tuple[BeliefBase | _File, list[Source]]
 
 
 def answers(
@@ -50,18 +77,7 @@ def prepared(
     problem: Problem, name: str | None, declare: Sequence[str]
 ) -> tuple[BeliefBase, list[WrittenQuery]]:
     """Read all of a problem, so that bad input shows before the first answer."""
-    source, given = problem
-    base = source if isinstance(source, BeliefBase) else BeliefBase.load(source, name)
-    if declare:
-        base = base.with_variables({atom: bool for atom in declare if atom not in base.signature})
-    if isinstance(given, str | os.PathLike):
-        return base, base.load_queries(given)
-    queries: list[WrittenQuery] = []
-    for item in given:
-        queries += (base.load_queries if isinstance(item, os.PathLike) else base.parse_queries)(
-            item
-        )
-    return base, queries
+    return _parsed(_job(problem, _File.read), name, declare)
 
 
 def infer_many(
@@ -83,19 +99,51 @@ def infer_many(
     `name` picks a base from each file, and `declare` adds atoms to the bases that lack them.
     """
     chosen = list(map(check_system, [systems] if isinstance(systems, str) else systems))
+    read: Callable[..., _File] = cache(_File.read)
     return fan_out(
         partial(
             _solve, name=name, declare=declare, systems=chosen, timeout=timeout, explain=explain
         ),
-        list(problems),
+        [_job(problem, read) for problem in problems],
         workers=workers,
         scheduler=scheduler,
         progress=progress,
     )
 
 
+def check_many(
+    files: Iterable[Path], name: str | None = None, timeout: float | None = None, **how: Any
+) -> Generator[Consistency | OcfError, None, None]:
+    """The report on each base, or the error in it. `how` is as for `infer_many`."""
+    jobs = list(map(_File.read, files))
+    return fan_out(partial(_check, name=name, timeout=timeout), jobs, **how)
+
+
+def _job(problem: Problem, read: Callable[[Path], _File]) -> _Job:
+    base, queries = problem
+    listed = [read(queries)] if isinstance(queries, str | os.PathLike) else queries
+    return (
+        base if isinstance(base, BeliefBase) else read(base),
+        [read(item) if isinstance(item, os.PathLike) else item for item in listed],
+    )
+
+
+def _parsed(
+    job: _Job, name: str | None, declare: Sequence[str]
+) -> tuple[BeliefBase, list[WrittenQuery]]:
+    source, items = job
+    base = source.base(name) if isinstance(source, _File) else source
+    if declare:
+        base = base.with_variables({atom: bool for atom in declare if atom not in base.signature})
+    queries: list[WrittenQuery] = []
+    for item in items:
+        is_file = isinstance(item, _File)
+        queries += base.parse_queries(item.text, item.name) if is_file else base.parse_queries(item)
+    return base, queries
+
+
 def _solve(
-    problem: Problem,
+    job: _Job,
     name: str | None,
     declare: Sequence[str],
     systems: list[str],
@@ -103,6 +151,13 @@ def _solve(
     explain: bool,
 ) -> list[Answer] | OcfError:
     try:
-        return list(answers(*prepared(problem, name, declare), systems, timeout, explain))
+        return list(answers(*_parsed(job, name, declare), systems, timeout, explain))
+    except OcfError as error:
+        return error
+
+
+def _check(file: _File, name: str | None, timeout: float | None) -> Consistency | OcfError:
+    try:
+        return file.base(name).check(timeout)
     except OcfError as error:
         return error

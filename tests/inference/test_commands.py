@@ -96,6 +96,14 @@ def test_many_bases_with_progress_and_a_bad_one(command, workers):
     assert "3/3" in err
 
 
+def test_workers_follow_a_change_of_folder(command, tmp_path, monkeypatch):
+    assert command("check birds.cl plain.cl --workers 2")[0] == 0
+    (tmp_path / "inner").mkdir()
+    monkeypatch.chdir(tmp_path / "inner")
+    assert command("check ../birds.cl ../plain.cl --workers 2")[0] == 0
+    assert command("infer ../birds.cl ../plain.cl ../birds.clq --workers 2")[0] == 0
+
+
 def test_pairs_on_a_dask_cluster(command):
     distributed = pytest.importorskip("distributed")
     local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "processes": False}
