@@ -1,6 +1,6 @@
 """Reading variables straight from Gymnasium's discrete spaces."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence, Sized
 from typing import Any
 
 import gymnasium
@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ocflogic.errors import OcfError
+from ocflogic.text import shorten
 
 
 def value_ranges(space: spaces.Space[Any]) -> list[range]:
@@ -29,28 +30,44 @@ def value_ranges(space: spaces.Space[Any]) -> list[range]:
 
 def position_reader(space: spaces.Space[Any]) -> Callable[[Any], tuple[int, ...]]:
     """A function from an observation to the position of each of its numbers in its range."""
-    starts = [values.start for values in value_ranges(space)]
-    if isinstance(space, spaces.Tuple | spaces.Dict):
-        parts = dict(space.items() if isinstance(space, spaces.Dict) else enumerate(space))
-        flat = all(isinstance(part, spaces.Discrete) for part in parts.values())
-        if flat and not any(starts) and isinstance(space, spaces.Tuple):
-            return lambda seen: tuple(map(int, seen))
-        readers = {key: position_reader(part) for key, part in parts.items()}
-        return lambda seen: tuple(n for key, read in readers.items() for n in read(seen[key]))
+    positions = [{value: at for at, value in enumerate(values)} for values in value_ranges(space)]
+    numbers_in, position = _number_reader(space), dict.__getitem__
+
+    def read(seen: Any) -> tuple[int, ...]:
+        try:
+            if len(numbers := numbers_in(seen)) == len(positions):
+                return tuple(map(position, positions, numbers))
+        except (LookupError, TypeError, ValueError):
+            pass
+        raise OcfError(
+            f"the observation {shorten(repr(seen))} is outside the space {shorten(repr(space))}"
+        )
+
+    return read
+
+
+def _number_reader(space: spaces.Space[Any]) -> Callable[[Any], Sequence[int]]:
     if isinstance(space, spaces.Discrete):
-        return lambda seen: (int(seen) - starts[0],)
-    offsets = np.array(starts)
-    return lambda seen: tuple((np.ravel(seen) - offsets).tolist())
+        return lambda seen: (int(seen),)
+    if not isinstance(space, spaces.Tuple | spaces.Dict):
+        return lambda seen: np.ravel(seen).tolist()
+    if isinstance(space, spaces.Tuple) and all(isinstance(p, spaces.Discrete) for p in space):
+        return lambda seen: tuple(map(int, seen))
+    parts = space.items() if isinstance(space, spaces.Dict) else enumerate(space)
+    readers = {key: _number_reader(part) for key, part in parts}
+    return lambda seen: [number for key, read in readers.items() for number in read(seen[key])]
 
 
 def default_variables(env: gymnasium.Env[Any, Any]) -> dict[str, Any]:
     """The environment's own `variables` if they fit its space, or else `x0`, `x1` and so on."""
-    ranges = value_ranges(env.observation_space)
-    if env.has_wrapper_attr("variables"):
-        named = env.get_wrapper_attr("variables")
-        if isinstance(named, dict) and list(map(len, named.values())) == list(map(len, ranges)):
-            return named
     space = env.observation_space
-    if isinstance(space, spaces.Dict) and len(space) == len(ranges):
-        return dict(zip(space, ranges, strict=True))
-    return {f"x{position}": values for position, values in enumerate(ranges)}
+    ranges = value_ranges(space)
+    keys = list(space) if isinstance(space, spaces.Dict) and len(space) == len(ranges) else None
+    named = env.get_wrapper_attr("variables") if env.has_wrapper_attr("variables") else None
+    if isinstance(named, dict):
+        if keys and named.keys() == set(keys):  # A `Dict` may have sorted its keys.
+            named = {key: named[key] for key in keys}
+        domains = [(False, True) if domain is bool else domain for domain in named.values()]
+        if [isinstance(d, Sized) and len(d) for d in domains] == list(map(len, ranges)):
+            return named
+    return dict(zip(keys or [f"x{at}" for at in range(len(ranges))], ranges, strict=True))

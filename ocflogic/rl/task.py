@@ -1,9 +1,8 @@
 """An environment together with the words in which an agent describes it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress
 from typing import Any, TypeAlias
 
 import gymnasium
@@ -14,10 +13,11 @@ from ocflogic.errors import OcfError
 from ocflogic.features.language import Language
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Domain, Value, Variable
-from ocflogic.rl.spaces import default_variables, position_reader
+from ocflogic.rl.spaces import default_variables, position_reader, value_ranges
 from ocflogic.text import counted, shorten
 
 ACTION = "action"
+_NO_MASK = "an action mask is an array with 1 for each legal action and 0 for each other"
 
 # The position of each variable's value, or the names of the seen features.
 State: TypeAlias = tuple[Any, ...]
@@ -69,7 +69,7 @@ class Task:
             raise OcfError(f"the action space must be Discrete, not {type(space).__name__}")
         self.env = env
         self.first_action = int(space.start)
-        action = _action_variable(env, range(space.start, space.start + space.n), actions)
+        action = _action_variable(env, value_ranges(space)[0], actions)
         declared, self.decode = _decoder(env, variables, decode, features)
         self.vocabulary = Vocabulary(action, declared)
         self._all_actions = tuple(range(space.n))
@@ -79,14 +79,30 @@ class Task:
         mask = info.get("action_mask")
         if mask is None:
             return self._all_actions
-        return _unmasked(np.asarray(mask, np.int8).tobytes(), len(self._all_actions))
+        try:
+            flags = np.asarray(mask)
+        except ValueError:
+            raise OcfError(_NO_MASK) from None
+        return _unmasked(flags.tobytes(), flags.dtype, len(self._all_actions))
 
 
 @lru_cache(maxsize=1024)
-def _unmasked(mask: bytes, actions: int) -> Actions:
-    if len(mask) != actions:
-        raise OcfError(f"the action mask has length {len(mask)}, for {counted(actions, 'action')}")
-    return tuple(compress(range(actions), mask))
+def _unmasked(mask: bytes, dtype: np.dtype[Any], actions: int) -> Actions:
+    if dtype.kind not in "biuf" or not {0, 1}.issuperset(np.frombuffer(mask, dtype).tolist()):
+        raise OcfError(_NO_MASK)
+    if (length := len(mask) // dtype.itemsize) != actions:
+        raise OcfError(f"the action mask has length {length}, for {counted(actions, 'action')}")
+    return tuple(np.frombuffer(mask, dtype).nonzero()[0].tolist())
+
+
+def _numbered(name: str, values: Domain) -> Variable:
+    """A variable whose values name the numbers of a space, so that their order matters."""
+    variable = Variable(name, values)
+    if isinstance(values, Set):
+        raise OcfError(f"give the values of '{shorten(name)}' as a list, in the task's order")
+    if variable.is_boolean and isinstance(values, Iterable) and next(iter(values), False):
+        raise OcfError(f"False comes before True; give the values of '{shorten(name)}' other names")
+    return variable
 
 
 def _action_variable(
@@ -94,7 +110,7 @@ def _action_variable(
 ) -> Variable:
     if names is None and env.has_wrapper_attr("action_names"):
         names = env.get_wrapper_attr("action_names")
-    action = Variable(ACTION, numbers if names is None else names)
+    action = _numbered(ACTION, numbers if names is None else names)
     if len(action.values) != len(numbers):
         given = counted(len(action.values), "name")
         raise OcfError(f"the task has {counted(len(numbers), 'action')}, but {given} for them")
@@ -123,7 +139,8 @@ def _decoder(
     if isinstance(space, spaces.MultiBinary):
         names = np.array([f"f{bit}" for bit in range(int(np.prod(space.shape)))], object)
         return None, lambda seen: tuple(names.compress(np.asarray(seen).ravel()).tolist())
-    return Signature(default_variables(env)).variables, position_reader(space)
+    numbered = [_numbered(name, values) for name, values in default_variables(env).items()]
+    return Signature(numbered).variables, position_reader(space)
 
 
 def _value_reader(
@@ -136,6 +153,8 @@ def _value_reader(
         if isinstance(decoded, Mapping):
             values = [decoded[v.name] for v in variables if v.name in decoded]
         else:
+            if isinstance(decoded, np.ndarray):
+                decoded = decoded.ravel()
             several = isinstance(decoded, Iterable) and not isinstance(decoded, str)
             values = list(decoded) if several else [decoded]
         if len(values) != len(variables):

@@ -67,7 +67,11 @@ def _episode(
             raise OcfError("the action mask allows no action, but the episode is not over")
         action = act(state, legal)
         observation, payment, terminated, truncated, info = move(action + first_action)
-        reward = float(payment)
+        try:
+            reward = float(payment)
+        except (OverflowError, TypeError, ValueError):
+            kind = type(payment).__name__
+            raise OcfError(f"the task paid a reward that is no float, of type {kind}") from None
         if not -LARGEST_REWARD <= reward <= LARGEST_REWARD:
             raise OcfError(
                 f"the task paid {reward:g}; the limit of a reward is ±{LARGEST_REWARD:g}"

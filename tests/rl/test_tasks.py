@@ -49,7 +49,13 @@ def test_any_observation_can_become_features(kind):
 
 
 @pytest.mark.parametrize(
-    "decode", [lambda s: {"up": s[0] > 0}, lambda s: [s[0] > 0], lambda s: s[0] > 0]
+    "decode",
+    [
+        lambda s: {"up": s[0] > 0},
+        lambda s: [s[0] > 0],
+        lambda s: s[0] > 0,
+        lambda s: np.array(s[0] > 0),
+    ],
 )
 def test_any_observation_can_become_variables(decode):
     task = Task(sign_quiz(), variables={"up": bool}, decode=decode, actions=["sell", "buy"])
@@ -62,6 +68,48 @@ def test_any_observation_can_become_variables(decode):
 def test_masked_actions_are_never_taken(kind):
     task = Task(Quiz(DIGIT, lambda seen, action: action, DIGIT, mask=[True, True, False]))
     assert set(train(kind(task, epsilon=0.5), task, 100, seed=0).rewards) == {5, 6}
+
+
+def named(env, variables):
+    env.variables = variables
+    return env
+
+
+@pytest.mark.parametrize(
+    ("space", "answer", "variables", "rule"),
+    [
+        (spaces.Discrete(2), int, {"up": bool}, "up"),
+        (spaces.Discrete(2), int, {"gravity": 9.8}, "x0 = 1"),
+        (spaces.MultiDiscrete([2], np.uint64), sum, None, "x0 = 1"),
+        (
+            spaces.Dict({"light": spaces.Discrete(2), "coin": spaces.Discrete(2)}),
+            lambda seen: seen["light"],
+            {"light": ["red", "green"], "coin": ["heads", "tails"]},
+            "light = green",
+        ),
+    ],
+)
+def test_rules_name_the_environment_s_own_variables(space, answer, variables, rule):
+    task = Task(named(Quiz(space, lambda seen, action: action == answer(seen)), variables))
+    agent = rl.SelectiveAgent(task)
+    train(agent, task, 200, seed=0)
+    assert f"(action = 1 | {rule})" in map(str, agent.rules())
+
+
+@pytest.mark.parametrize(
+    ("space", "seen"),
+    [
+        (DIGIT, 4),
+        (DIGIT, 8),
+        (DIGIT, None),
+        (spaces.Tuple([DIGIT, DIGIT]), (5,)),
+        (spaces.MultiDiscrete([2, 2]), [0, -1]),
+        (spaces.Dict(digit=DIGIT), {}),
+    ],
+)
+def test_an_observation_outside_its_space_is_refused(space, seen):
+    with pytest.raises(OcfError, match="is outside the space"):
+        Task(Quiz(space, max)).decode(seen)
 
 
 def test_an_endless_episode_is_cut_off():
@@ -86,7 +134,15 @@ def quiz(reward=0, **options):
         (lambda: Task(gymnasium.make("CartPole-v1")), "Box space are not discrete"),
         (lambda: run(quiz(mask=[0, 0])), "allows no action"),
         (lambda: run(quiz(mask=[1])), "length 1, for 2 actions"),
+        (lambda: run(quiz(mask=[1, 2])), "1 for each legal action"),
+        (lambda: run(quiz(mask=[0, -math.inf])), "1 for each legal action"),
+        (lambda: run(quiz(mask={0, 1})), "1 for each legal action"),
+        (lambda: run(quiz(mask=([1], [0, 1]))), "1 for each legal action"),
         (lambda: run(quiz(math.nan)), "paid nan"),
+        (lambda: run(quiz(None)), "no float, of type NoneType"),
+        (lambda: run(quiz(), actions={"up": 0, "down": 1}.keys()), "in the task's order"),
+        (lambda: run(quiz(), actions=[True, False]), "False comes before True"),
+        (lambda: run(named(quiz(), {"a": {"x", "y", "z"}})), "in the task's order"),
         (lambda: run(quiz(), actions=["one"]), "2 actions, but 1 name"),
         (lambda: run(quiz(), decode=int), "needs variables="),
         (lambda: run(quiz(), variables={"a": bool}, features=set), "either"),
