@@ -1,6 +1,7 @@
 import pickle
 from pathlib import Path
 
+import gymnasium
 import pytest
 from gymnasium import spaces
 
@@ -31,6 +32,30 @@ def test_a_loaded_or_pickled_agent_goes_on_exactly_as_the_original(kind, tmp_pat
     agent.save(tmp_path / "agent.json")
     loaded, pickled = Agent.load(tmp_path / "agent.json"), pickle.loads(pickle.dumps(agent))
     assert go_on(loaded) == go_on(pickled) == go_on(agent)
+
+
+def test_a_reward_that_is_no_longer_remembered_still_counts_after_loading(tmp_path):
+    task = rl.Task(gymnasium.make("FrozenLake-v1", is_slippery=False))
+    agent = rl.SelectiveAgent(task, remembered=10)
+    assert any(train(agent, task, 150, seed=1).rewards)
+    assert not any(reward for _, _, reward, *_ in agent.memory()["steps"])
+    agent.save(tmp_path / "agent.json")
+    loaded = Agent.load(tmp_path / "agent.json")
+    assert train(loaded, task, 20, seed=2) == train(agent, task, 20, seed=2)
+
+
+def test_the_least_subclasses_print_and_say_why_they_cannot_be_saved(tmp_path):
+    class Cautious(rl.CascadeAgent):
+        def filtered(self, state, legal):
+            return legal[:1]
+
+    class Indifferent(Agent):
+        def preferred(self, state, legal):
+            return legal
+
+    assert str(Cautious(cliff())) == "Cautious with 0 rules"
+    with pytest.raises(OcfError, match="Indifferent cannot be saved"):
+        Indifferent(cliff()).save(tmp_path / "agent.json")
 
 
 def test_observations_of_numpy_integers_are_saved(tmp_path):

@@ -74,11 +74,11 @@ class Agent:
 
     def memory(self) -> dict[str, Any]:
         """All that was learned, as plain data."""
-        raise NotImplementedError
+        raise OcfError(f"a {type(self).__name__} cannot be saved, since it has no memory()")
 
     def recall(self, memory: Mapping[str, Any]) -> None:
         """Check what `memory` gave, and take it on."""
-        raise NotImplementedError
+        raise OcfError(f"a {type(self).__name__} cannot be loaded, since it has no recall()")
 
     def save(self, path: Path) -> None:
         """Write the agent as JSON, atomically. The task and its decoder are not saved."""
@@ -109,10 +109,7 @@ class Agent:
             declared = None if variables is None else Signature(variables).variables
             vocabulary = Vocabulary(Variable(ACTION, document["actions"]), declared)
             agent = cls._classes[name](vocabulary, **options)
-            try:
-                agent.recall(document)
-            except NotImplementedError:
-                raise OcfError(f"a {name} cannot be loaded") from None
+            agent.recall(document)
             return agent
 
         loaded: Self = load_document(path, KIND, restore)

@@ -35,8 +35,8 @@ class RankingAgent(Agent):
         raise NotImplementedError
 
     def rules(self) -> Sequence[Conditional]:
-        """What the agent believes about actions, as conditionals."""
-        raise NotImplementedError
+        """What the agent believes about actions, as conditionals. By default it lists none."""
+        return []
 
     def preferred(self, state: State, legal: Actions) -> Actions:
         return self.filtered(state, legal)

@@ -83,6 +83,7 @@ class SelectiveAgent(VariableAgent):
     def memory(self) -> dict[str, Any]:
         return super().memory() | {
             "chosen": self._chosen,
+            "rewards": sorted(self._rewards)[:2],
             "tried": [[view, sorted(actions)] for view, actions in self._tried.items()],
             "predictors": list(self._relevance.predictors.items()),
             "schedule": [self._experience, self._next_search, self._relevance.searches],
@@ -96,6 +97,7 @@ class SelectiveAgent(VariableAgent):
         count = len(self.variables)
         self._choose(saved_positions(memory["chosen"], count))
         super().recall(memory)
+        self._rewards = {finite(reward, "a reward") for reward in memory.get("rewards", ())}
         for view, actions in memory["tried"]:
             tried = set(saved_positions(actions, self.action_count))
             self._tried[saved_state(view, self._keyed_by())] = tried
