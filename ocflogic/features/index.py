@@ -26,7 +26,8 @@ def as_observation(features: Iterable[str]) -> Observation:
     for feature in features:
         if not isinstance(feature, str) or not feature:
             raise OcfError(f"a feature's name must be text, not {shorten(repr(feature))}")
-        names.add(feature if type(feature) is str and feature.isascii() else canonical(feature))
+        plain = type(feature) is str and feature.isascii()
+        names.add(feature if plain else canonical(str.__str__(feature)))
     return tuple(sorted(names))
 
 
@@ -90,7 +91,7 @@ class ObservationIndex:
         if not self._one_feature_is_enough:
             shared, sizes = shared[numbers], np.frombuffer(self._sizes, _INTEGER)[numbers]
             alike = self.similarity.formula(shared, sizes, len(observation)) > self.threshold
-            if self.similarity.name not in BUILT_IN:
+            if self.similarity not in BUILT_IN.values():
                 alike |= (shared == sizes) & (shared == len(observation))
             numbers = numbers[alike]
         found: list[int] = numbers.tolist()

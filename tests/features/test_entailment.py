@@ -2,6 +2,7 @@ import math
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from ocflogic import OcfError, Ranking, parse
@@ -190,3 +191,13 @@ def test_too_many_worlds_are_refused(monkeypatch):
     with pytest.raises(OcfError, match="at most 3 worlds"):
         ranking.revise("(tame | scales)")
     assert ranking.count() == 2
+
+
+def test_a_custom_similarity_may_have_the_name_of_a_built_in_one():
+    never = CountSimilarity("jaccard", lambda shared, stored, observed: 0 * shared)
+    assert FeatureRanking(["ok"], 0.5, never).revise("(ok | a)").believes("(ok | a)")
+
+
+def test_features_from_numpy_become_plain_text():
+    [(world, _)] = FeatureRanking(["ok"]).revise("ok", given=np.array(["b", "a"])).worlds()
+    assert repr(world.features) == "('a', 'b')"
