@@ -1,6 +1,7 @@
 """Run independent jobs in this process, on local processes or on a Dask cluster."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing
 from typing import TypeVar
 
@@ -47,7 +48,10 @@ def fan_out(
         if progress is not None:
             bar = require("tqdm", "parallel").tqdm(results, desc=progress, total=len(jobs))
             results = stack.enter_context(bar)
-        yield from results
+        try:
+            yield from results
+        except BrokenExecutor as error:
+            raise OcfError("a worker process died, perhaps for lack of memory") from error
 
 
 def _join_cluster(scheduler: str, stack: ExitStack) -> None:

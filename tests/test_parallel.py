@@ -32,6 +32,11 @@ def test_a_worker_s_error_arrives_whole():
         list(fan_out(lambda text: str(parse(text, ["a"])), ["a", "b"], workers=2))
 
 
+def test_a_worker_s_death_is_explained():
+    with pytest.raises(OcfError, match="a worker process died"):
+        list(fan_out(os._exit, [1, 1], workers=2))
+
+
 @pytest.mark.parametrize("workers", [0, -1, 1.5])
 def test_a_bad_number_of_workers_is_refused(workers):
     with pytest.raises(OcfError, match="number of workers"):
