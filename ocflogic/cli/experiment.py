@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -113,29 +114,42 @@ def _add_outputs(group: Any, task: str) -> None:
 def run(args: argparse.Namespace) -> int:
     """Run the experiment."""
     from ocflogic.rl.experiments import plots
-    from ocflogic.rl.experiments.results import csv_text
 
     for picture in filter(None, (args.plot, args.paths)):
         plots.picture_format(picture)
     for path in filter(None, (args.plot, args.paths, args.csv)):
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
             raise OcfError("this must name a file in a folder that exists").in_file(path)
+    outputs = list(filter(None, (args.plot, args.paths, args.csv, args.journal)))
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise OcfError("two options name the same file, and one would overwrite the other")
     asked = _settings(args)
     # Without the control, a plot would credit the ranking with what less exploring does.
     controls = _controls(asked) if args.plot else []
     results = _results(args, list(dict.fromkeys(asked + controls)))
     shown = results[: len(asked)]
-    if args.json:
-        print_json(shown[0].data() if len(shown) == 1 else [result.data() for result in shown])
-    else:
-        print(*_table(shown), sep="\n")
+    try:
+        if args.json:
+            print_json(shown[0].data() if len(shown) == 1 else [result.data() for result in shown])
+        else:
+            print(*_table(shown), sep="\n")
+    finally:  # even if the reader of a pipe has left
+        _write_files(args, shown, results)
+    return 0
+
+
+def _write_files(
+    args: argparse.Namespace, shown: Sequence["Result"], with_controls: Sequence["Result"]
+) -> None:
+    from ocflogic.rl.experiments import plots
+    from ocflogic.rl.experiments.results import csv_text
+
     if args.csv:
         write_atomically(args.csv, csv_text(shown))
     if args.plot:
-        plots.save_figure(plots.plot_curves(results), args.plot)
+        plots.save_figure(plots.plot_curves(with_controls), args.plot)
     if args.paths:
         plots.save_figure(plots.plot_paths(shown), args.paths)
-    return 0
 
 
 def _settings(args: argparse.Namespace) -> list["Setting"]:
@@ -171,6 +185,8 @@ def _results(args: argparse.Namespace, settings: Sequence["Setting"]) -> list["R
 
     default_runs = TASKS[args.task].paper_runs if args.paper else RUNS
     journal = Journal(args.journal)
+    # `kill`, `timeout` and batch systems stop an experiment as Ctrl-C does.
+    on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return run_experiment(
             settings,
@@ -188,6 +204,8 @@ def _results(args: argparse.Namespace, settings: Sequence["Setting"]) -> list["R
             kept = counted(len(journal.runs), "finished run")
             print(f"kept {kept}; to go on, use --journal {journal.path}", file=sys.stderr)
         raise
+    finally:
+        signal.signal(signal.SIGTERM, on_termination)
 
 
 def _table(results: Sequence["Result"]) -> Iterator[str]:

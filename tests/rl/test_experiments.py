@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -87,14 +88,15 @@ def test_an_interrupted_experiment_goes_on(experiment, made):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="signals a process group")
-def test_ctrl_c_stops_the_workers_quietly(tmp_path):
+@pytest.mark.parametrize(("send", "number"), [("killpg", signal.SIGINT), ("kill", signal.SIGTERM)])
+def test_ctrl_c_or_kill_stops_the_workers_quietly(tmp_path, send, number):
     journal = tmp_path / "runs.jsonl"
     words = f"experiment cliff --runs 5000 --workers 2 --quiet --journal {journal}".split()
     command = [sys.executable, "-m", "ocflogic", *words]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
         while process.poll() is None and not (journal.exists() and journal.stat().st_size > 50_000):
             time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)
+        getattr(os, send)(process.pid, number)
         errors = process.communicate()[1]
     assert process.returncode == 130
     assert "Traceback" not in errors
@@ -120,12 +122,50 @@ def test_a_journal_never_overwrites_what_it_cannot_read(tmp_path):
         assert path.read_text() == text
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        str.rstrip,
+        lambda text: text.replace("\n", "\n \n"),
+        lambda text: text.replace('": ', '":'),
+        lambda text: text + text,
+    ],
+)
+def test_an_edited_or_joined_journal_keeps_every_run(tmp_path, edit):
+    path = tmp_path / "runs.jsonl"
+    [result] = run_experiment(SETTINGS[3], 2, workers=1, journal=path)
+    path.write_text(edit(path.read_text()))
+    assert list(Journal(path).runs.values()) == result.runs
+
+
+def test_numbers_of_other_libraries_become_plain():
+    setting = Setting("sphere", "plain", np.int64(2), detection=Fraction(1, 4))
+    data = json.loads(json.dumps(run_experiment(setting, 1)[0].data()))
+    assert (data["episodes"], data["detection"]) == (2, 0.25)
+
+
+def test_a_control_s_label_has_one_epsilon():
+    assert Setting("cliff", "control", 1, epsilon=0.2).agent_label == "control, ε = 0.2"
+
+
+def test_files_are_written_when_the_output_s_reader_has_left(tmp_path):
+    words = "experiment cliff --agent plain --runs 1 --episodes 3000 --json --quiet --csv out.csv"
+    command = [sys.executable, "-m", "ocflogic", *words.split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=tmp_path) as process:
+        process.stdout.close()
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == 3001
+
+
 def test_summaries():
     rewards = [[0.0] * 15 + [10.0] * 25, [0.0] * 15 + [20.0] * 25]
     result = Result(Setting("cliff", "new", 40), 0, [Run([1] * 40, r, [0], []) for r in rewards])
     assert result.window("reward") == pytest.approx((15, 1.96 * 5))
     assert result.window("reward", 0).mean == 15 / 4
     assert (result.reach(7), result.reach(14.9), result.reach(15.1)) == (20, 25, None)
+    with pytest.raises(OcfError, match="unknown measure 'lengths'"):
+        result.curve("lengths")
+    with pytest.raises(OcfError, match="below 40"):
+        result.window("length", 40)
 
 
 def test_json_and_csv_hold_the_means(experiment):
@@ -201,6 +241,7 @@ def test_a_missing_matplotlib_is_named_before_any_run(experiment, made, monkeypa
         ("cliff --workers 0", "at least 1"),
         ("cliff --plot curves.bmp", "unknown format"),
         ("cliff --csv missing/out.csv", "folder that exists"),
+        ("cliff --csv runs.txt --journal ./runs.txt", "the same file"),
         ("cliff --journal missing/runs.jsonl", "cannot write"),
     ],
 )

@@ -13,7 +13,7 @@ from ocflogic.rl.checks import finite
 from ocflogic.rl.experiments.results import Run
 from ocflogic.rl.experiments.setting import Setting
 
-HEADER = '{"format": "ocflogic", "version": 1, "kind": "runs"}\n'
+HEADER = {"format": "ocflogic", "version": 1, "kind": "runs"}
 
 
 class Job(NamedTuple):
@@ -41,7 +41,7 @@ class Journal:
         name = path_text(path)
         if os.path.exists(name):
             self._read(name)
-        write_atomically(name, HEADER + "".join(map(self._line, self.runs)))
+        write_atomically(name, json.dumps(HEADER) + "\n" + "".join(map(self._line, self.runs)))
         self.path = name
 
     def add(self, job: Job, run: Run) -> None:
@@ -58,17 +58,21 @@ class Journal:
 
     def _line(self, job: Job) -> str:
         key = {"setting": asdict(job.setting), "seed": job.seed, "number": job.number}
-        return json.dumps(key | self.runs[job]._asdict(), default=_plain_number) + "\n"
+        return json.dumps(key | self.runs[job]._asdict()) + "\n"
 
     def _read(self, name: str) -> None:
-        text = read_text(name, limits.SAVED_BYTES)
-        if text and not text.startswith(HEADER):
+        *ended, last = read_text(name, limits.SAVED_BYTES).split("\n")
+        entries = [(number, _entry(line)) for number, line in enumerate(ended, 1) if line.strip()]
+        # What follows the last line end may be a run whose writing was cut short.
+        if last.strip() and (not entries or _entry(last) is not None):
+            entries.append((len(ended) + 1, _entry(last)))
+        if entries and entries[0][1] != HEADER:
             raise OcfError("this is not a journal of runs, so it is left alone").in_file(name)
         settings: dict[str, Setting] = {}
-        # What follows the last line end is a run whose writing was cut short.
-        for number, line in enumerate(text.split("\n")[1:-1], 2):
+        for number, entry in entries:
+            if entry == HEADER:  # Journals may be joined end to end.
+                continue
             try:
-                entry = json.loads(line)
                 if (key := repr(entry["setting"])) not in settings:
                     settings[key] = Setting(**entry["setting"])
                 job = Job(settings[key], entry["seed"], entry["number"])
@@ -77,8 +81,11 @@ class Journal:
                 raise OcfError(f"line {number} of the journal is damaged").in_file(name) from None
 
 
-def _plain_number(number: Any) -> Any:
-    return number.item()  # of numpy's
+def _entry(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except (RecursionError, ValueError):
+        return None
 
 
 @lru_cache

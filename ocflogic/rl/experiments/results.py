@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ocflogic.errors import OcfError, unknown
+from ocflogic.integers import whole
 from ocflogic.rl.experiments.setting import Setting
 from ocflogic.text import csv_cell
 
 WINDOW = 20
+MEASURES = ("length", "reward")
 
 
 class Run(NamedTuple):
@@ -50,6 +53,8 @@ class Result:
 
     def samples(self, measure: str) -> NDArray[np.float64]:
         """The "length" or the "reward" of each episode, with one row for each run."""
+        if measure not in MEASURES:
+            raise OcfError(unknown("unknown measure", measure, MEASURES))
         return np.array([getattr(run, f"{measure}s") for run in self.runs], float)
 
     def curve(self, measure: str) -> Estimate:
@@ -58,6 +63,8 @@ class Result:
 
     def window(self, measure: str, start: int = -WINDOW) -> Estimate:
         """The mean over 20 episodes from `start` on; by default over the last 20."""
+        if whole(start) is None or start >= self.setting.episodes:
+            raise OcfError(f"a window starts at a whole number below {self.setting.episodes}")
         return Estimate.of(self.samples(measure)[:, start:][:, :WINDOW].mean(axis=1))
 
     def reach(self, goal: float) -> int | None:
@@ -74,7 +81,7 @@ class Result:
     def _curves(self) -> dict[str, list[float]]:
         return {
             f"{part}_{measure}": numbers.tolist()
-            for measure in ("length", "reward")
+            for measure in MEASURES
             for part, numbers in self.curve(measure)._asdict().items()
         }
 

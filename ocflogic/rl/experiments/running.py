@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from ocflogic.errors import OcfError, TooLarge
+from ocflogic.files import Path
 from ocflogic.integers import natural
 from ocflogic.parallel import fan_out
 from ocflogic.rl.agents.qlearning import QLearner
@@ -24,7 +25,7 @@ def run_experiment(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    journal: Journal | None = None,
+    journal: "Journal | Path | None" = None,
     progress: bool = False,
 ) -> list[Result]:
     """Train `runs` fresh agents for each setting, skipping the runs that `journal` has.
@@ -43,7 +44,7 @@ def run_experiment(
         raise TooLarge(
             f"an experiment has {MOST_RUNS:,} runs and {MOST_RECORDED_EPISODES:,} episodes at most"
         )
-    journal = journal or Journal()
+    journal = journal if isinstance(journal, Journal) else Journal(journal)
     # Settings take turns, which keeps the estimate of the remaining time honest.
     jobs = dict.fromkeys(Job(setting, seed, number) for number in range(runs) for setting in chosen)
     missing = [job for job in jobs if job not in journal.runs]

@@ -80,6 +80,11 @@ class Setting:
         for name in (*unused, *(name for name in _TUNABLE if name not in taken)):
             object.__setattr__(self, name, None)
         self.new_agent(task)
+        # Numbers of other libraries would not go into JSON.
+        for name in ("episodes", "goal", "futile", "detection", *_TUNABLE):
+            if (value := getattr(self, name)) is not None:
+                plain = int if name in ("episodes", "goal", "futile") else float
+                object.__setattr__(self, name, plain(value))
 
     def new_task(self) -> Task:
         """A fresh environment."""
@@ -104,7 +109,8 @@ class Setting:
     @property
     def agent_label(self) -> str:
         """The agent in words."""
-        name = "control (plain, ε = 0.01)" if self.agent == "control" else self.agent
+        is_control = self.agent == "control" and self.epsilon is None
+        name = "control (plain, ε = 0.01)" if is_control else self.agent
         symbols = dict(zip(_TUNABLE, "tεγα", strict=True))
         return ", ".join([name, *(f"{symbols[k]} = {v:g}" for k, v in self._tuned().items())])
 
