@@ -41,7 +41,7 @@ def json_text(value: Any, levels: int = 2, ascii_only: bool = False) -> str:
 
 
 def checksum(document: Mapping[str, Any]) -> str:
-    """A digest of all else in a document, which survives reformatting but no edit."""
+    """A digest of all else in a document, which survives changes of white space only."""
     import hashlib
 
     content = {key: document[key] for key in sorted(document) if key != "sha256"}
