@@ -13,19 +13,30 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
 from inference_bases import hierarchy
-from measure import cpu_time, duration, geometric_mean, print_table
+from measure import cpu_time, duration, geometric_mean, peak_megabytes, print_table
 
 from ocflogic import BeliefBase, Undecided
 from ocflogic.inference import SYSTEMS
 
 SIZES = ["10_10", "20_20", "40_40", "60_60", "60_120", "80_120", "120_120", "120_200"]
 EXAMPLE = [str(Path(__file__).parents[1] / "examples" / f"birds.{end}") for end in ("cl", "clq")]
-PEER_SCRIPT = str(Path(__file__).with_name("inference_peer.py"))
+FOLDER = Path(__file__).absolute().parent
+PEER_SCRIPT = str(FOLDER / "inference_peer.py")
+# A process inherits its parent's peak memory, so commands are started from a small one.
+LAUNCHER = """
+import resource, subprocess, sys
+from measure import peak_megabytes
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print([status, usage.ru_utime + usage.ru_stime, peak_megabytes(resource.RUSAGE_CHILDREN)])
+"""
 SLOW_QUERY = 2
 
 
@@ -33,7 +44,11 @@ class Peer:
     """InfOCF in a process that has made its imports and answered once under each system."""
 
     def __init__(self, python, cap):
-        self.command, self.cap, self.process = [python, "-W", "ignore", PEER_SCRIPT], cap, None
+        self.command, self.cap, self.process = (
+            [os.path.abspath(python), "-W", "ignore", PEER_SCRIPT],
+            cap,
+            None,
+        )
 
     def answer(self, base, queries, system):
         """CPU seconds and the answers, which are `None` at the cap."""
@@ -82,7 +97,9 @@ def cell(theirs, ours, capped):
 
 def public(options, size, count=None):
     """The first problems of a size, or all that the folder has."""
-    files = sorted(options.bases.glob(f"randomTest_{size}_*.cl"), key=lambda f: (len(f.name), f))
+    files = sorted(
+        options.bases.absolute().glob(f"randomTest_{size}_*.cl"), key=lambda f: (len(f.name), f)
+    )
     queries = (f.with_name(f.name.replace("Test", "Queries") + "q") for f in files)
     return [(str(base), str(asked)) for base, asked in zip(files, queries, strict=True)][:count]
 
@@ -112,14 +129,11 @@ def whole_command(options):
     """A new process for one base: CPU time with start-up, and peak memory."""
 
     def measure(command, given=""):
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-        with process.stdin as stdin:
-            stdin.write(given.encode())
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        launcher = [sys.executable, "-S", "-c", LAUNCHER, *command]
+        report = subprocess.run(launcher, input=given, capture_output=True, text=True, cwd=FOLDER)
+        status, seconds, megabytes = json.loads(report.stdout)
         bound = "≥ " * bool(status)
-        return f"{bound}{duration(usage.ru_utime + usage.ru_stime)}, {bound}{megabytes:.0f} MB"
+        return f"{bound}{duration(seconds)}, {bound}{megabytes:.0f} MB"
 
     def row(size, system):
         problem = public(options, size)[0]
@@ -143,7 +157,12 @@ def hard_queries(options):
         times.sort()
         within = sum(seconds <= SLOW_QUERY for seconds in times)
         marks = (duration(times[(len(times) - 1) * percent // 100]) for percent in (50, 99))
-        return [size.replace("_", ", "), f"{within} of {len(times)}", *marks]
+        return [
+            size.replace("_", ", "),
+            f"{within} of {len(times)}",
+            *marks,
+            f"{peak_megabytes():.0f} MB",
+        ]
 
     def attempt(base, query):
         try:
@@ -151,7 +170,7 @@ def hard_queries(options):
         except Undecided:
             return None
 
-    header = ["atoms, rules", f"within {SLOW_QUERY} s", "median", "99th percentile"]
+    header = ["atoms, rules", f"within {SLOW_QUERY} s", "median", "99th percentile", "peak memory"]
     print_table(header, map(row, options.sizes[-1:]))
 
 
@@ -180,22 +199,23 @@ def large_hierarchy(options):
 
 
 def rankings(options):
-    """Making a base's ranking and ranking a query with it; listing ten minimal impact vectors."""
+    """Making a base's ranking and ranking a query with it, and listing two minimal vectors."""
 
     def rank(problem, kind):
         base = BeliefBase.load(problem[0])
         return base.ranking(kind).rank(base.load_queries(problem[1])[0].conditional)
 
     def list_impacts(problem):
-        return list(islice(BeliefBase.load(problem[0]).minimal_impacts(), 10))
+        with suppress(Undecided):
+            list(islice(BeliefBase.load(problem[0]).minimal_impacts(options.cap), 2))
 
     def row(size):
         jobs = [*(partial(rank, kind=kind) for kind in ("z", "lex", "c")), list_impacts]
         problems = public(options, size, options.count)
         times = ([cpu_time(partial(job, problem))[0] for problem in problems] for job in jobs)
-        return [size.replace("_", ", "), *(duration(max(seconds)) for seconds in times)]
+        return [size.replace("_", ", "), *(duration(median(seconds)) for seconds in times)]
 
-    header = ["atoms, rules (slowest base)", "z", "lex", "c", "ten vectors"]
+    header = ["atoms, rules (median base)", "z", "lex", "c", "two vectors"]
     print_table(header, map(row, ["20_20", "120_120", "120_200"]))
 
 

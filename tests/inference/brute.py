@@ -21,7 +21,6 @@ class Brute:
         self.verifying = [self.where(rule.verified) for rule in rules]
         self.falsifying = [self.where(rule.falsified) for rule in rules]
         allowed = set(range(len(self.worlds))).intersection(*map(self.where, facts))
-        self.allowed = allowed
         self.layers, self.strict = peel(self.verifying, self.falsifying, allowed)
         self.possible = allowed.difference(*(self.falsifying[rule] for rule in self.strict))
 
