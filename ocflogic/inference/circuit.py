@@ -13,10 +13,10 @@ from typing import NamedTuple, TypeAlias
 
 from ocflogic.deadline import check_deadline
 from ocflogic.inference.smt import Smt, natural, total
-from ocflogic.inference.substitution import Substitution
 from ocflogic.logic.components import components
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE, TRUE, Formula
+from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
 
 _FORBIDDEN = ""  # the price of a formula that must not hold
@@ -47,7 +47,7 @@ class Circuit:
         self._in_antecedents = {v for rule in rules for v in rule.antecedent.variables}
         self._minima: dict[str, list[Sum]] = {}
         self._groups: dict[frozenset[_Term], Sum | None] = {}
-        self._fixing = cache(lambda variable, value: Substitution({variable: value}))
+        self._fixing = cache(lambda variable, value: Substitution({variable: {value}}))
         self._effort = 0
 
     def refute(self, query: Conditional, effort: int) -> dict[int, int] | None:

@@ -9,9 +9,9 @@ from itertools import count
 
 from ocflogic.inference.encoding import Encoding, Query
 from ocflogic.inference.layered import Layered
-from ocflogic.inference.substitution import Substitution
 from ocflogic.inference.systems import Model, z_step
 from ocflogic.logic.formula import atom
+from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
 
 _PLAIN_ROUNDS = 16
@@ -71,7 +71,8 @@ def _exclude_improvable(
     base: Layered, guard: int, query: Query, change: dict[Variable, int], spared: int
 ) -> None:
     """Rule out the worlds that the change takes to AB, sparing a rule at no cost at its level."""
-    encoding, oracle, changed = base.encoding, base.encoding.oracle, Substitution(change)
+    encoding, oracle = base.encoding, base.encoding.oracle
+    changed = Substitution({variable: {index} for variable, index in change.items()})
     level = base.level[spared]
     ways_out = [-oracle.literal(changed(query.conditional.verified)), *encoding.keeping([spared])]
     for rule in {rule for variable in change for rule in encoding.mentions.get(variable, ())}:

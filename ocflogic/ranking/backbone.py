@@ -5,24 +5,14 @@ from collections.abc import Sequence
 from ocflogic.engines.oracle import Oracle
 from ocflogic.logic.components import components, variables_of
 from ocflogic.logic.formula import (
-    AND,
-    ATOM,
-    FALSE,
-    IFF,
-    IMPLIES,
-    OR,
-    TRUE,
     Formula,
     as_literal,
     atom,
     conjunction,
     conjuncts,
-    disjunction,
-    equivalence,
-    fold,
-    implication,
     negation,
 )
+from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
 
 Values = dict[Variable, frozenset[int]]
@@ -44,7 +34,7 @@ def possible_values(formula: Formula) -> Values:
 def simplified(formula: Formula) -> Formula:
     """A satisfiable formula as the values that it rules out, and what remains to be said."""
     values = possible_values(formula)
-    return cube(values) & given(formula, values)
+    return cube(values) & Substitution(values)(formula)
 
 
 def values_under(oracle: Oracle, assumptions: list[int], variables: Sequence[Variable]) -> Values:
@@ -84,19 +74,3 @@ def literal(variable: Variable, indices: frozenset[int]) -> Formula:
     if 2 * len(indices) <= len(variable.values):
         return atom(variable, indices)
     return negation(atom(variable, set(range(len(variable.values))) - indices))
-
-
-def given(formula: Formula, values: Values) -> Formula:
-    """The formula with the atoms that `values` decide replaced by true or false."""
-
-    def combine(node: Formula, parts: list[Formula]) -> Formula:
-        if node.kind is ATOM:
-            allowed = values[node.variable]
-            return TRUE if allowed <= node.indices else node if allowed & node.indices else FALSE
-        if node.kind in (AND, OR):
-            return conjunction(parts) if node.kind is AND else disjunction(parts)
-        if node.kind in (IMPLIES, IFF):
-            return implication(*parts) if node.kind is IMPLIES else equivalence(*parts)
-        return negation(*parts)
-
-    return fold(formula, combine, {})

@@ -17,8 +17,9 @@ from ocflogic.logic.formula import (
     implication,
     negation,
 )
+from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
-from ocflogic.ranking.backbone import Values, cube, given, literal, possible_values, values_under
+from ocflogic.ranking.backbone import Values, cube, literal, possible_values, values_under
 
 # The search for a cover ends after so many calls, each weighed by the solver's size.
 _WORK = 1_000_000
@@ -36,7 +37,7 @@ def readable(formula: Formula, order: Sequence[Variable]) -> Formula:
     values = possible_values(formula)
     position = {variable: index for index, variable in enumerate(order)}
     shortened = {}
-    for group in components(conjuncts(given(formula, values))):
+    for group in components(conjuncts(Substitution(values)(formula))):
         variables = sorted(variables_of(group), key=position.__getitem__)
         if len(variables) > 1:  # a single one is described by its values already
             context = {variable: values[variable] for variable in variables}
