@@ -50,6 +50,6 @@ class Substitution:
         allowed = self._allowed.get(node.variable)
         if allowed is None:
             return node
-        return (
-            TRUE if allowed <= node.indices else FALSE if node.indices.isdisjoint(allowed) else node
-        )
+        if allowed <= node.indices:
+            return TRUE
+        return FALSE if node.indices.isdisjoint(allowed) else node
