@@ -37,12 +37,28 @@ class Proposals:
             self._require(_somewhere_below(vector))
         latest = known[-1]
         while (proposal := self._accepted([], latest)) is not None:
-            while proposal is not None:
-                latest = proposal
-                # All that lies above a solution can go, since only the last one is wanted.
-                self._require(_somewhere_below(latest))
-                proposal = self._accepted(self._bounds("<=", latest), latest)
+            latest = self._minimal_below(proposal)
             yield latest
+
+    def _minimal_below(self, vector: dict[int, int]) -> dict[int, int]:
+        """z3 may lower a huge impact by 1 at a time, so one that gives way is bisected."""
+        while True:
+            # All that lies above a solution can go, since only the last one is wanted.
+            self._require(_somewhere_below(vector))
+            lower = self._at_most(vector)
+            if lower is None:
+                return vector
+            rule = max((r for r in lower if lower[r] < vector[r]), key=lower.__getitem__)
+            vector, least = lower, 0
+            while least < vector[rule]:
+                middle = (least + vector[rule]) // 2
+                if (lower := self._at_most(vector | {rule: middle})) is None:
+                    least = middle + 1
+                else:
+                    vector = lower
+
+    def _at_most(self, vector: dict[int, int]) -> dict[int, int] | None:
+        return self._accepted(self._bounds("<=", vector), vector)
 
     def _accepted(self, given: list[str], near: dict[int, int]) -> dict[int, int] | None:
         """A c-representation under assumptions. Staying `near` one leaves few rules to repair."""

@@ -2,7 +2,7 @@
 
 import math
 import random
-from itertools import islice, product
+from itertools import count, islice, product
 
 import pytest
 
@@ -74,6 +74,31 @@ def test_a_minimal_vector_that_no_order_of_the_rules_gives():
     base = BeliefBase(["x", "y", "a"], rules, ["a -> x or y"])
     assert sorted(base.minimal_impacts()) == Brute.of(base).minimal_impacts(4)
     assert (2, 1, 0) in base.minimal_impacts()
+
+
+def test_huge_impacts_are_not_lowered_one_by_one(monkeypatch):
+    """For this base z3 proposes impacts above 14,000, and gives way by no more than it must."""
+    rules = [
+        "(b | v != x and not a)",
+        "(not b | a)",
+        "(not a <-> b | a)",
+        "(not b | v = x)",
+        "(not a | v != z or not b)",
+        "(v = z | b or not b)",
+        "(a | a)",
+        "(b | v != x and not a)",
+        "(v = z | (v = z <-> b) or (v = z and not a))",
+        "(a | v = x)",
+    ]
+    base = BeliefBase({"v": ["x", "y", "z"], "a": bool, "b": bool}, rules)
+    calls, accepted = count(), proposals.Proposals._accepted
+
+    def counting(*arguments):
+        assert next(calls) < 500
+        return accepted(*arguments)
+
+    monkeypatch.setattr(proposals.Proposals, "_accepted", counting)
+    assert max(map(max, base.minimal_impacts())) == 3
 
 
 def test_vectors_are_listed_lazily():
