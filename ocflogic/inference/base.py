@@ -62,7 +62,7 @@ class BeliefBase:
     @classmethod
     def load(cls, path: Path, name: str | None = None) -> "BeliefBase":
         """Read a `.cl` file, a script or a TweetyProject file. `name` picks one of several."""
-        return cls.from_text(read_text(path), name, path_text(path))
+        return cls.from_text(read_text(path), name, path)
 
     @classmethod
     def load_all(cls, path: Path) -> list["BeliefBase"]:
@@ -70,10 +70,13 @@ class BeliefBase:
         return [cls._of(found) for found in reading.read_bases(read_text(path), path_text(path))]
 
     @classmethod
-    def from_text(cls, text: str, name: str | None = None, file: str | None = None) -> "BeliefBase":
+    def from_text(
+        cls, text: str, name: str | None = None, file: "Path | None" = None
+    ) -> "BeliefBase":
         """Read what a file would hold. `file` is the name for messages."""
         if not isinstance(text, str):
             raise OcfError(f"expected text, not a value of type {type(text).__name__}")
+        file = None if file is None else path_text(file)
         return cls._of(reading.choose(reading.read_bases(text, file), name, file))
 
     def load_queries(self, path: Path) -> list[WrittenQuery]:

@@ -1,6 +1,7 @@
 """The three ways to write a conditional: as in `.cl` files, as TweetyProject does, and our own."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any, ClassVar, NamedTuple
 
 from ocflogic.errors import OcfError, TooLarge
@@ -13,6 +14,7 @@ from ocflogic.logic.variable import Variable, canonical
 from ocflogic.text import shorten
 
 CONSTANTS = {"Top": TRUE, "Bottom": FALSE}
+_FOREIGN_CONSTANTS = {*CONSTANTS, "TOP", "BOTTOM", "true", "false", "True", "False"}
 
 
 class Block(NamedTuple):
@@ -48,7 +50,8 @@ class _ListBuilder(FormulaBuilder):
                 "a single '|' is only the bar of a conditional, (B | A), which stands alone in its "
                 f"own parentheses; for a disjunction write '{self.disjunction_sign}'"
             ), index
-        if not depth and words[index][:1].isalpha() and "|" in words[index:]:
+        ahead = takewhile("(".__ne__, words[index:])
+        if not depth and words[index][:1].isalpha() and "|" in ahead:
             return "each conditional needs parentheses of its own, as in (B | A)", index
         return None
 
@@ -80,7 +83,7 @@ class _ClBuilder(_ListBuilder):
                 return "there is text after the last '}'", after_last
         if words[0].lower() == "signature" and word in ("{", "(") and "{" not in before:
             return "the signature must be followed by: conditionals name { (B | A), ... }", index
-        if word in ("&", "~", "-", "¬", "∧", "∨"):
+        if word in ("&", "~", "-", "<", "=", ">", "¬", "∧", "∨", "→", "↔"):
             return f"unexpected '{word}'; here the connectives are ! (not) , (and) ; (or)", index
         return super().diagnose(words, index)
 
@@ -122,8 +125,8 @@ class DeclaringTweetyBuilder(_TweetyBuilder):
         ), index
 
     def meaning(self, token: str) -> Formula:
-        if token in CONSTANTS:
-            cause = f"'{token}' is a constant only after a signature; TweetyProject writes + and -"
+        if token in _FOREIGN_CONSTANTS:
+            cause = f"'{token}' is no constant without a signature; TweetyProject writes + and -"
             raise BadWord(cause, token)
         if canonical(token) not in self.declared:
             declare(self.declared, Variable(token))

@@ -52,6 +52,7 @@ class WrittenQuery(NamedTuple):
 
 def read_bases(text: str, file: str | None) -> list[Contents]:
     """The bases in a `.cl` file, a script or a TweetyProject file; the first word tells which."""
+    text = _as_read(text)
     if _SCRIPT_START.match(text) or is_script(file or ""):
         return [_script_base(text, file)]
     first = _first_word(text)
@@ -94,6 +95,7 @@ def read_queries(
     text: str, file: str | None, signature: Signature, preferred: Notation
 ) -> list[WrittenQuery]:
     """A list of queries in any notation. The rules of a whole `.cl` base serve too."""
+    text = _as_read(text)
     if _first_word(text) == "signature":
         queries, notation = [rule for block in _blocks(text, file) for rule in block.rules], CL
         for query, (start, _) in zip(queries, CL.spans(text), strict=True):
@@ -105,6 +107,11 @@ def read_queries(
         queries, notation = parse_any(text, "rules", signature, preferred, file)
     texts = (_on_one_line(text[start:end], notation) for start, end in notation.spans(text))
     return list(map(WrittenQuery, texts, queries))
+
+
+def _as_read(text: str) -> str:
+    """Text as `read_text` gives it. A comment would run on past a lone carriage return."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _first_word(text: str) -> str:

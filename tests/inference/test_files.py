@@ -29,6 +29,7 @@ def saved(tmp_path):
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("(f | b),\n", "(f | b), // usually\r"),
         CLEAN.replace("\n", " "),
         CLEAN.replace(" ", "\t"),
         CLEAN.replace(" ", "\xa0"),
@@ -44,10 +45,10 @@ def saved(tmp_path):
     ],
 )
 def test_forms_that_read_as_the_clean_file(text, saved):
-    base = BeliefBase.load(saved(text))
-    assert list(base.signature) == ["b", "p", "f"]
-    expected = ["(f | b)", "(b | p)", "(not f | p and b)"]
-    assert list(base.rules) == [parse(rule, base.signature) for rule in expected]
+    for base in BeliefBase.load(saved(text)), BeliefBase.from_text(text, file=Path("birds.cl")):
+        assert list(base.signature) == ["b", "p", "f"]
+        expected = ["(f | b)", "(b | p)", "(not f | p and b)"]
+        assert list(base.rules) == [parse(rule, base.signature) for rule in expected]
 
 
 @pytest.mark.parametrize(
@@ -100,6 +101,7 @@ def test_query_lists(text, texts, saved):
     base = BeliefBase.from_text(CLEAN)
     queries = base.load_queries(saved(text, "queries.cl"))
     assert [query.text for query in queries] == texts
+    assert base.parse_queries(text, "queries.cl") == queries
     assert [base.entails(query) for query in queries] == [False, True][: len(texts)]
 
 
@@ -136,7 +138,12 @@ def test_nesting_past_the_limit_is_refused():
         ("(f|b),\n(b|p)", 1, 6, "starts with 'signature'"),
         ("My birds\n" + CLEAN, 1, 1, "starts with 'signature'"),
         ("(a|Top)", 1, 4, "TweetyProject writes"),
+        ("(a|true)", 1, 4, "TweetyProject writes"),
+        ("(BOTTOM|a)", 1, 2, "TweetyProject writes"),
         ("(~a|b)", 1, 2, "unexpected '~'"),
+        *((f"(a{sign}b)", 1, 3, f"unexpected '{sign}'") for sign in "\u2223\uff5c⇒⟶≠⊥"),
+        (CLEAN.replace("p,b", "p->b"), 8, 11, "the connectives are"),
+        (CLEAN.replace("birds", "my birds"), 5, 4, "unexpected 'birds'; expected '{'"),
         ("var a\nrule (b | a)", 2, 7, "undeclared name 'b'"),
     ],
 )
@@ -153,6 +160,8 @@ def test_errors_name_place_and_cause(text, line, column, cause, saved):
         ("(f|p),\n(!x|p,b)", 2, "undeclared name 'x'"),
         ("(f|p)\n(not f | x and b)", 2, "undeclared name 'x'"),
         ("(f|p)\nf|p", 2, "parentheses of its own"),
+        ("(f|p)\n(b) and (f)", 2, "unexpected 'and'"),
+        ("(f|p)\n(b) && (f)", 2, "unexpected '&"),
         ("signature x\nconditionals q{\n(x)}", 3, "undeclared name 'x'"),
     ],
 )
