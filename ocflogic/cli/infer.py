@@ -109,8 +109,8 @@ def _names(options: Sequence[str] | None) -> list[str]:
 
 
 def _systems(names: Sequence[str]) -> list[str]:
-    chosen = (s for name in names for s in (SYSTEMS if name == "all" else [check_system(name)]))
-    return list(dict.fromkeys(chosen))
+    groups = (SYSTEMS if name.lower() == "all" else [check_system(name)] for name in names)
+    return list(dict.fromkeys(system for group in groups for system in group))
 
 
 class _Text:

@@ -13,7 +13,7 @@ from ocflogic.inference.base import BeliefBase
 from ocflogic.inference.reading import WrittenQuery
 from ocflogic.inference.reasoner import SYSTEMS, check_system
 from ocflogic.inference.reports import Consistency, Explanation
-from ocflogic.logic.parsing import Source
+from ocflogic.logic.parsing import Source, several
 from ocflogic.parallel import fan_out
 
 # A base or its file, and a file of queries or a list of them. Files in that list are `os.PathLike`.
@@ -85,7 +85,7 @@ def infer_many(
     systems: str | Iterable[str] = tuple(SYSTEMS),
     *,
     name: str | None = None,
-    declare: Sequence[str] = (),
+    declare: str | Iterable[str] = (),
     timeout: float | None = None,
     explain: bool = False,
     workers: int | None = None,
@@ -98,13 +98,14 @@ def infer_many(
     `scheduler`. `progress` labels a bar on standard error. The timeout is for each answer.
     `name` picks a base from each file, and `declare` adds atoms to the bases that lack them.
     """
-    chosen = list(map(check_system, [systems] if isinstance(systems, str) else systems))
-    read: Callable[..., _File] = cache(_File.read)
+    chosen = list(map(check_system, several(systems)))
+    declare = several(declare)
+    read = cache(_File.read)
     return fan_out(
         partial(
             _solve, name=name, declare=declare, systems=chosen, timeout=timeout, explain=explain
         ),
-        [_job(problem, read) for problem in problems],
+        [_job(problem, read) for problem in several(problems)],
         workers=workers,
         scheduler=scheduler,
         progress=progress,
@@ -119,12 +120,15 @@ def check_many(
     return fan_out(partial(_check, name=name, timeout=timeout), jobs, **how)
 
 
-def _job(problem: Problem, read: Callable[[Path], _File]) -> _Job:
+def _job(problem: Problem, read: Callable[[str], _File]) -> _Job:
+    if not isinstance(problem, tuple | list) or len(problem) != 2:
+        raise OcfError("each problem must be a pair of a base and its queries")
     base, queries = problem
-    listed = [read(queries)] if isinstance(queries, str | os.PathLike) else queries
+    alone = read(queries) if isinstance(queries, str) else queries
+    listed = [alone] if isinstance(alone, _File | WrittenQuery) else several(alone)
     return (
-        base if isinstance(base, BeliefBase) else read(base),
-        [read(item) if isinstance(item, os.PathLike) else item for item in listed],
+        base if isinstance(base, BeliefBase) else read(path_text(base)),
+        [read(path_text(item)) if isinstance(item, os.PathLike) else item for item in listed],
     )
 
 

@@ -28,6 +28,7 @@ def command(tmp_path, monkeypatch, capsys):
 def test_all_systems_side_by_side(command):
     status, out, err = command("infer birds.cl birds.clq")
     assert (status, err) == (0, "")
+    assert command("infer birds.cl birds.clq --system Z,ALL")[1].split()[:3] == ["query", "z", "p"]
     assert out.splitlines()[::4] == [
         "query        p    z    lex  w    c",
         "(w | p)      no   no   yes  yes  yes",

@@ -9,7 +9,7 @@ from itertools import combinations, count
 import pytest
 
 from benchmarks.inference_bases import hierarchy
-from ocflogic import BeliefBase, Undecided, deadline, time_limit
+from ocflogic import BeliefBase, OcfError, Undecided, deadline, time_limit
 from ocflogic.inference import SYSTEMS, infer_many
 from ocflogic.inference.smt import Smt
 from tests.inference.brute import pigeonhole
@@ -114,3 +114,17 @@ def test_bases_go_to_worker_processes():
     here, there = (list(infer_many(problems, ["z", "c"], workers=n)) for n in (1, 2))
     assert here == there
     assert {answer.entailed for answers in there for answer in answers} == {True, False}
+
+
+def test_one_query_or_atom_needs_no_list():
+    base = BeliefBase(["b", "f"], ["(f | b)"])
+    [written] = base.parse_queries("(f | b)")
+    problems = [(base, written), (base, written.conditional), (base, ["(f | b and red)"])]
+    found = infer_many(problems, "z", declare="red", workers=1)
+    assert [[answer.entailed for answer in answers] for answers in found] == [[True]] * 3
+
+
+@pytest.mark.parametrize("problems", [None, ["birds.cl"], ["ab"], [([], ["f"])], [("a", "b", "c")]])
+def test_problems_of_the_wrong_shape(problems):
+    with pytest.raises(OcfError, match=r"a pair|a file's path"):
+        infer_many(problems, workers=1)
