@@ -8,15 +8,13 @@ import importlib
 import math
 import os
 import random
-import resource
-import subprocess
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
 from feature_list import FEATURES, Inputs
-from measure import Measurement, duration, isolated, peak_megabytes, print_table
+from measure import Measurement, command_cost, duration, isolated, print_table
 from shapes import SHAPES
 
 from ocflogic.cli.interpreter import Interpreter
@@ -38,11 +36,9 @@ def run_command(feature, inputs, timeout):
         history = [] if feature.alone else inputs.workload.script()
         Path("job.ocf").write_text("\n".join([*history, *feature.script(inputs)]))
         arguments = ["run", "job.ocf"]
-    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     command = [sys.executable, "-m", "ocflogic", *arguments]
-    subprocess.run(command, env=environment, check=True, capture_output=True, timeout=timeout)
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime, peak_megabytes(resource.RUSAGE_CHILDREN)
+    status, seconds, megabytes = command_cost(command, timeout=timeout)
+    return Measurement(seconds, megabytes, None, {0: None, None: "slow"}.get(status, "refused"))
 
 
 def measure_cell(feature, interface, inputs, interpreter, timeout):
@@ -53,8 +49,7 @@ def measure_cell(feature, interface, inputs, interpreter, timeout):
         runner = Interpreter() if feature.alone else interpreter
         return isolated(partial(run_script, runner, feature.script(inputs)), timeout)
     if interface == "command" and (feature.script or feature.command):
-        cell = isolated(partial(run_command, feature, inputs, timeout))
-        return cell._replace(seconds=timeout) if cell.failure else Measurement(*cell.result, None)
+        return run_command(feature, inputs, timeout)
     return None
 
 
@@ -72,8 +67,7 @@ def measure_size(workload, names, options):
 
 
 def shown(cell):
-    names = {"TooLarge": "refused", "CalledProcessError": "refused", "TimeoutExpired": "slow"}
-    return names.get(cell.failure, cell.failure) or duration(cell.seconds)
+    return "refused" if cell.failure == "TooLarge" else cell.failure or duration(cell.seconds)
 
 
 def feature_rows(options, slowest):
@@ -97,8 +91,10 @@ def engine_rows(options):
         for size in options.sizes:
             workload = SHAPES[shape](size, random.Random(options.seed))
 
-            def job(engine, workload=workload):
-                inputs = Inputs(workload, random.Random(options.seed), engine)
+            inputs = Inputs(workload, random.Random(options.seed))
+
+            def job(engine, workload=workload, inputs=inputs):
+                inputs.ranking = workload.ranking(engine)
                 for name in ("rank", "max_rank", "believes", "worlds"):
                     FEATURES[name].python(inputs)
 

@@ -15,9 +15,9 @@ from ocflogic.rl.experiments import Setting, run_experiment
 class Inputs:
     """A revised ranking, and things to ask it."""
 
-    def __init__(self, workload, chance, engine="auto"):
+    def __init__(self, workload, chance):
         self.workload = workload
-        self.ranking = workload.ranking(engine)
+        self.ranking = workload.ranking()
         self.names = list(workload.domains)
         self.formulas = [" and ".join(workload.literals(chance, 2)) for _ in range(10)]
         self.formula = self.formulas[0]
@@ -25,8 +25,10 @@ class Inputs:
         cubes = [" and ".join(workload.literals(chance, 2)) for _ in workload.conditionals]
         self.long_formula = " or ".join(cubes)
         self.table = [(cube, number % 10) for number, cube in enumerate(cubes)]
-        # No more rules than variables, or a random base would be contradictory.
-        self.base = list(dict.fromkeys(workload.conditionals))[: len(self.names)]
+        # Random rules may contradict each other, but not those that one world keeps.
+        ((world, _),) = self.ranking.most_plausible()
+        rules = {text: parse(text, self.ranking.signature) for text in workload.conditionals}
+        self.base = [text for text, rule in rules.items() if not rule.falsified.holds(world)]
 
     def base_script(self):
         return [*self.workload.script()[: len(self.names)], *(f"rule {r}" for r in self.base)]

@@ -20,7 +20,7 @@ from pathlib import Path
 from statistics import median
 
 from inference_bases import hierarchy
-from measure import cpu_time, duration, geometric_mean, peak_megabytes, print_table
+from measure import command_cost, cpu_time, duration, geometric_mean, peak_megabytes, print_table
 
 from ocflogic import BeliefBase, Undecided
 from ocflogic.inference import SYSTEMS
@@ -29,14 +29,6 @@ SIZES = ["10_10", "20_20", "40_40", "60_60", "60_120", "80_120", "120_120", "120
 EXAMPLE = [str(Path(__file__).parents[1] / "examples" / f"birds.{end}") for end in ("cl", "clq")]
 FOLDER = Path(__file__).absolute().parent
 PEER_SCRIPT = str(FOLDER / "inference_peer.py")
-# A process inherits its parent's peak memory, so commands are started from a small one.
-LAUNCHER = """
-import resource, subprocess, sys
-from measure import peak_megabytes
-status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print([status, usage.ru_utime + usage.ru_stime, peak_megabytes(resource.RUSAGE_CHILDREN)])
-"""
 SLOW_QUERY = 2
 
 
@@ -129,9 +121,7 @@ def whole_command(options):
     """A new process for one base: CPU time with start-up, and peak memory."""
 
     def measure(command, given=""):
-        launcher = [sys.executable, "-S", "-c", LAUNCHER, *command]
-        report = subprocess.run(launcher, input=given, capture_output=True, text=True, cwd=FOLDER)
-        status, seconds, megabytes = json.loads(report.stdout)
+        status, seconds, megabytes = command_cost(command, given)
         bound = "≥ " * bool(status)
         return f"{bound}{duration(seconds)}, {bound}{megabytes:.0f} MB"
 

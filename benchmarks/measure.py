@@ -1,11 +1,25 @@
 """Timing and reporting, shared by the benchmarks. They need a system that can fork."""
 
+import json
 import math
 import multiprocessing
+import os
 import resource
+import subprocess
 import sys
 import time
 from typing import Any, NamedTuple
+
+# A process inherits its parent's peak memory, so commands are started from a small one.
+LAUNCHER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[2:], stdout=subprocess.DEVNULL, timeout=float(sys.argv[1]))
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print([status, usage.ru_utime + usage.ru_stime, usage.ru_maxrss])
+"""
+# As users have it, with compiled modules kept.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+RSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
 
 class Measurement(NamedTuple):
@@ -24,8 +38,16 @@ def cpu_time(job):
     return time.process_time() - start, result
 
 
-def peak_megabytes(who=resource.RUSAGE_SELF):
-    return resource.getrusage(who).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / RSS_PER_MEGABYTE
+
+
+def command_cost(command, given="", timeout=3600):
+    """A whole command's exit status, CPU seconds and peak megabytes; no status if time ran out."""
+    launcher = [sys.executable, "-S", "-c", LAUNCHER, str(timeout), *command]
+    report = subprocess.run(launcher, input=given, capture_output=True, text=True, env=ENVIRONMENT)
+    status, seconds, peak = json.loads(report.stdout) if report.stdout else (None, timeout, 0)
+    return status, seconds, peak / RSS_PER_MEGABYTE
 
 
 def isolated(job, timeout=None):

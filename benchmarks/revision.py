@@ -1,14 +1,13 @@
 """Iterated revision by conditionals, beside a fresh MaxSAT call for each query."""
 
 import argparse
-import os
 import random
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from measure import duration, geometric_mean, isolated, print_table
+from measure import ENVIRONMENT, duration, geometric_mean, isolated, print_table
 from revision_baseline import FreshMaxSat
 
 from ocflogic import Ranking
@@ -73,14 +72,13 @@ def growth(seed):
 
 
 def start_up():
-    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
     commands = (["-c", "import numpy"], ["-m", "ocflogic", "run", str(PENGUINS)])
     best = [float("inf")] * len(commands)
     for _ in range(15):
         for index, command in enumerate(commands):
             start = time.perf_counter()
             subprocess.run(
-                [sys.executable, *command], env=environment, check=True, capture_output=True
+                [sys.executable, *command], env=ENVIRONMENT, check=True, capture_output=True
             )
             best[index] = min(best[index], time.perf_counter() - start)
     yield *map(duration, best), f"{best[1] / best[0]:.1f}×"
