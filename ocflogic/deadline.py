@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from numbers import Real
 
@@ -38,15 +38,17 @@ def check_deadline() -> None:
         raise Undecided("undecided: the time limit ran out")
 
 
-class Turns:
-    """A re-entrant lock, whose waiters still honour their own time limits."""
+def turn(lock: "threading.RLock") -> AbstractContextManager[object]:
+    """Hold a lock for a block, and wait for it only as long as the time limit allows."""
+    # The bare lock is the safer one: no Ctrl-C can slip in between taking it and the block.
+    return lock if _deadline.get() is None else _patiently(lock)
 
-    def __init__(self) -> None:
-        self._lock = threading.RLock()
 
-    def __enter__(self) -> None:
-        while not self._lock.acquire(timeout=0.02):
-            check_deadline()
-
-    def __exit__(self, *exception: object) -> None:
-        self._lock.release()
+@contextmanager
+def _patiently(lock: "threading.RLock") -> Iterator[None]:
+    while not lock.acquire(timeout=0.02):
+        check_deadline()
+    try:
+        yield
+    finally:
+        lock.release()

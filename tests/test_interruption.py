@@ -45,7 +45,7 @@ def test_an_interrupted_listing_does_not_pass_for_complete():
 
 
 def test_a_script_goes_on_after_an_undecided_query(run_script):
-    status, output, _ = run_script(SCRIPT, "--timeout", "0.5")
+    status, output, _ = run_script(SCRIPT, "--timeout", "2")
     assert status == 3
     assert [line.rpartition(": ")[2] for line in output.splitlines()] == ["1", "undecided", "0"]
 

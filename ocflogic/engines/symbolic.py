@@ -1,12 +1,13 @@
 """What the engines `sat` and `bdd` share: a ranking as disjoint regions of weighted formulas."""
 
 import copy
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Self
 
-from ocflogic.deadline import Turns
+from ocflogic.deadline import turn
 from ocflogic.engines.cubes import Cubes
 from ocflogic.engines.region import Optimiser, Region
 from ocflogic.logic.diagrams import count_models
@@ -35,7 +36,7 @@ class SymbolicEngine(ABC):
     everything = TRUE
 
     def __init__(self) -> None:
-        self._lock = Turns()
+        self._lock = threading.RLock()
         self._cubes = Cubes()
         self._optimiser = self._new_optimiser(self._cubes)
         self._owner = object()
@@ -56,7 +57,7 @@ class SymbolicEngine(ABC):
         """Each assignment to `variables`, all of them in the formula, that a model extends."""
 
     def copy(self) -> Self:
-        with self._lock:
+        with turn(self._lock):
             twin = copy.copy(self)
             twin._regions, twin._masks = self._regions.copy(), self._masks.copy()
             twin._leaders = {g: (i, changed.copy()) for g, (i, changed) in self._leaders.items()}
@@ -70,7 +71,7 @@ class SymbolicEngine(ABC):
         return self._extreme(worlds, True)
 
     def include(self, worlds: Formula, rank: int) -> bool:
-        with self._lock:
+        with turn(self._lock):
             if not self._possible.meets(worlds, self._optimiser):
                 return False
             self._add_region(worlds, rank)
@@ -84,14 +85,14 @@ class SymbolicEngine(ABC):
         if worlds is TRUE:
             self._offset += amount
         elif amount:
-            with self._lock:
+            with turn(self._lock):
                 self._shifts += 1
                 for index, part in self._parts(worlds):
                     self._own(index).add(part, amount)
 
     def shift_level(self, worlds: Formula, amount: int) -> None:
         # As a term, each level would compete with all the others in every later search.
-        with self._lock:
+        with turn(self._lock):
             rank = self.least(worlds)
             if rank is None:
                 return
@@ -106,7 +107,7 @@ class SymbolicEngine(ABC):
             self._add_region(worlds, rank + amount)
 
     def restrict(self, worlds: Formula) -> bool:
-        with self._lock:
+        with turn(self._lock):
             if not self._possible.meets(worlds, self._optimiser):
                 return False
             parts = self._parts(worlds)
@@ -121,13 +122,13 @@ class SymbolicEngine(ABC):
         return True
 
     def scale(self, factor: int) -> None:
-        with self._lock:
+        with turn(self._lock):
             self._regions = [region.scaled(self._owner, factor) for region in self._regions]
         self._offset *= factor
         self._leaders = {}
 
     def minimal(self, worlds: Formula) -> Formula:
-        with self._lock:
+        with turn(self._lock):
             parts = [(self._regions[index], part) for index, part in self._parts(worlds)]
             if len(parts) > 1:
                 least = (self.least(worlds) or 0) - self._offset
@@ -163,7 +164,7 @@ class SymbolicEngine(ABC):
             worlds = conjunction([worlds, *(listed if projects else [~level])])
 
     def _extreme(self, worlds: Formula, greatest: bool) -> int | None:
-        with self._lock:
+        with turn(self._lock):
             unbeatable = self._overall(greatest) if len(self._regions) > _FEW_REGIONS else None
             best = unbeatable if worlds is TRUE else None
             parts = self._parts(worlds) if best is None else ()

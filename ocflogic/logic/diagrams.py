@@ -1,13 +1,14 @@
 """Formulas as `dd` BDDs, and back."""
 
 import sys
+import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from ocflogic import limits
-from ocflogic.deadline import Turns, check_deadline
+from ocflogic.deadline import check_deadline, turn
 from ocflogic.errors import OcfError, TooLarge
 from ocflogic.logic.bits import bit_count, code_among
 from ocflogic.logic.components import components, decision_order, variables_of
@@ -255,12 +256,12 @@ def count_models(formula: Formula, variables: Sequence[Variable]) -> int:
 
 
 _shared_manager = cache(_new_manager)
-_shared_lock = Turns()
+_shared_lock = threading.RLock()
 
 
 def to_bdd(formula: Formula, manager: Any = None) -> Node:
     """The BDD of a formula for users."""
     if manager is not None and not hasattr(manager, "add_var"):
         raise OcfError("the manager must be a dd BDD")
-    with _shared_lock:
+    with turn(_shared_lock):
         return Diagrams(_shared_manager() if manager is None else manager).models(formula)
