@@ -11,7 +11,7 @@ from ocflogic.logic.signature import Signature
 ENGINES = ("auto", "table", "bdd", "sat")
 
 # Up to the first size a table always costs less than a solver, and past the second never.
-_ALWAYS_TABLE, _NEVER_TABLE = 2**12, 2**20
+_ALWAYS_TABLE, _NEVER_TABLE = 2**14, 2**20
 
 
 def resolve(engine: str, signature: Signature, terms: Iterable[tuple[Formula, int]] = ()) -> str:

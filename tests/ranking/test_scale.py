@@ -86,10 +86,10 @@ def test_a_marginal_without_a_short_form_is_refused():
 
 def test_auto_takes_a_table_once_terms_crowd_a_small_signature():
     chance = random.Random(3)
-    auto, table = (Ranking.uniform(NAMES[:14], engine) for engine in ("auto", "table"))
+    auto, table = (Ranking.uniform(NAMES[:15], engine) for engine in ("auto", "table"))
     engines = [auto.engine]
     for _ in range(80):
-        formula = " or ".join(chance.choice(["", "!"]) + x for x in chance.sample(NAMES[:14], 2))
+        formula = " or ".join(chance.choice(["", "!"]) + x for x in chance.sample(NAMES[:15], 2))
         auto, table = (k.revise(formula, operator="spohn") for k in (auto, table))
         engines.append(auto.engine)
     assert (engines[0], engines[-1]) == ("sat", "table")
