@@ -15,6 +15,7 @@ from ocflogic.engines.protocol import Engine
 from ocflogic.errors import OcfError
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import TRUE, Formula, conjunction, disjunction
+from ocflogic.ranking.classic import normalise
 from ocflogic.ranking.history import brief
 from ocflogic.ranking.operators import known_least
 
@@ -26,8 +27,7 @@ def c_revise(engine: Engine, conditionals: Sequence[Conditional]) -> None:
     for conditional in conditionals:
         known_least(engine, conditional.verified, conditional.falsified)
     add_impacts(engine, conditionals)
-    if lowest := engine.least(TRUE):
-        engine.shift(TRUE, -lowest)
+    normalise(engine)
 
 
 def add_impacts(engine: Engine, conditionals: Sequence[Conditional]) -> list[int]:
