@@ -8,7 +8,7 @@ from ocflogic.errors import OcfError, TooLarge
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, equivalence, negation
 from ocflogic.logic.grammar import BadWord, Builder, Grammar, load_grammar
-from ocflogic.logic.parsing import FormulaBuilder
+from ocflogic.logic.parsing import BAR_HINT, FormulaBuilder
 from ocflogic.logic.signature import Signature, declare
 from ocflogic.logic.variable import Variable, canonical
 from ocflogic.text import shorten
@@ -34,7 +34,6 @@ class _ListBuilder(FormulaBuilder):
         "CONDITIONALS": "'conditionals'",
         "VBAR": "'|'",
     }
-    disjunction_sign = "or"
 
     def __init__(self, variables: Mapping[str, Variable]) -> None:
         super().__init__(variables)
@@ -46,10 +45,7 @@ class _ListBuilder(FormulaBuilder):
         if words[index].startswith("/*"):
             return "this comment is never closed", index
         if words[index] == "|":
-            return (
-                "a single '|' is only the bar of a conditional, (B | A), which stands alone in its "
-                f"own parentheses; for a disjunction write '{self.disjunction_sign}'"
-            ), index
+            return BAR_HINT.format(self.disjunction_sign), index
         ahead = takewhile("(".__ne__, words[index:])
         if not depth and words[index][:1].isalpha() and "|" in ahead:
             return "each conditional needs parentheses of its own, as in (B | A)", index

@@ -32,7 +32,7 @@ Source: TypeAlias = Any
 _BINARY = ("AND", "OR", "IMPLIES", "IFF")
 BAR_HINT = (
     "a single '|' is only the bar of a conditional, (B | A), which stands alone in its own "
-    "parentheses; for a disjunction write 'or'"
+    "parentheses; for a disjunction write '{}'"
 )
 
 
@@ -52,6 +52,7 @@ class FormulaBuilder(Builder):
     """Builds formulas over declared variables and `definitions`, which name whole formulas."""
 
     reserved = RESERVED
+    disjunction_sign = "or"
     descriptions: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(_BINARY, "a connective"),
         **dict.fromkeys(["NAME", "QUOTED"], "a name"),
@@ -67,13 +68,13 @@ class FormulaBuilder(Builder):
 
     def diagnose(self, words: Sequence[str], index: int) -> tuple[str, int] | None:
         if words[index] == "|":
-            return BAR_HINT, index
+            return BAR_HINT.format(self.disjunction_sign), index
         if words[index] == '"':
             return "this quotation mark is never closed", index
         before, found = words[:index], words[index]
         after_conditional = "|" in before and before.count("(") == before.count(")")
         if after_conditional and before[-1] == ")" and formula_grammar().kind(found) in _BINARY:
-            return BAR_HINT, before.index("|")
+            return BAR_HINT.format(self.disjunction_sign), before.index("|")
         return None
 
     conditional = Conditional
