@@ -5,9 +5,6 @@ import sys
 from importlib.util import find_spec
 from typing import Any
 
-from ocflogic.cli.main import BAD_INPUT, UNDECIDED
-from ocflogic.errors import OcfError, Undecided
-
 
 def add_base_options(parser: argparse.ArgumentParser, timed: str) -> None:
     """Declare the options; `timed` is what one timeout covers."""
@@ -37,9 +34,3 @@ def fan_out_options(arguments: argparse.Namespace, count: int) -> dict[str, Any]
         "scheduler": arguments.scheduler,
         "progress": "bases" if progress else None,
     }
-
-
-def report(error: OcfError, file: str) -> int:
-    """Print the error of one base among several, and return the exit status for it."""
-    print(f"error: {error.in_file(file)}", file=sys.stderr)
-    return UNDECIDED if isinstance(error, Undecided) else BAD_INPUT

@@ -4,8 +4,8 @@ import argparse
 import sys
 from contextlib import closing
 
-from ocflogic.cli.bases import add_base_options, fan_out_options, report
-from ocflogic.cli.main import BAD_INPUT
+from ocflogic.cli.bases import add_base_options, fan_out_options
+from ocflogic.cli.main import BAD_INPUT, report
 from ocflogic.errors import OcfError
 from ocflogic.inference.batch import check_many
 from ocflogic.inference.reports import SHOWN
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     with closing(check_many(files, arguments.name, arguments.timeout, **how)) as results:
         for result, file in zip(results, files, strict=True):
             if isinstance(result, OcfError):
-                statuses.add(report(result, file))
+                statuses.add(report(result.in_file(file)))
                 continue
             if result.status == "contradictory":
                 statuses.add(BAD_INPUT)

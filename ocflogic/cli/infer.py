@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ocflogic.cli.bases import add_base_options, fan_out_options, report
-from ocflogic.cli.main import UNDECIDED
+from ocflogic.cli.bases import add_base_options, fan_out_options
+from ocflogic.cli.main import UNDECIDED, report
 from ocflogic.errors import OcfError
 from ocflogic.inference import SYSTEMS, Answer, infer_many
 from ocflogic.inference.batch import answers, prepared
@@ -74,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
     with closing(results):
         for result, (file, _) in zip(results, problems, strict=True):
             if isinstance(result, OcfError):
-                status = report(result, file)
+                status = report(result.in_file(file))
             else:
                 output.add(file, [answer.query for answer in result], result)
     undecided = output.finish()

@@ -33,8 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = arguments.run(arguments)
         sys.stdout.flush()
     except OcfError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return UNDECIDED if isinstance(error, Undecided) else BAD_INPUT
+        return report(error)
     except MemoryError:
         print("error: out of memory", file=sys.stderr)
         return BAD_INPUT
@@ -46,9 +45,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):  # the reader has what it wants
             return BROKEN_PIPE
-        print(f"error: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return report(error)
     return status
+
+
+def report(error: Exception) -> int:
+    """Print an error, and return the exit status for it."""
+    print(f"error: {error}", file=sys.stderr)
+    return UNDECIDED if isinstance(error, Undecided) else BAD_INPUT
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
