@@ -99,7 +99,9 @@ def completions(reader: ScriptReader, before: str) -> list[str]:
     if earlier.endswith("operator") or earlier == "postulates":
         return list(OPERATORS)
     if earlier.endswith("system"):
-        return ["p", "z", "lex", "w", "c"]
+        from ocflogic.inference import SYSTEMS
+
+        return list(SYSTEMS)
     if earlier == "why":
         return ["believes", "rank", "maxrank"]
     setting = re.search(r"(\w+)\s*(?:!?=|in\s*\{[^}]*)$", earlier[-1000:])
