@@ -82,7 +82,7 @@ class Formula:
         for variable in self.variables:
             if not isinstance(world, Mapping) or variable.name not in world:
                 raise OcfError(f"the world gives no value to '{variable.name}'")
-        return evaluate(self, {v: v.index(world[v.name]) for v in self.variables})
+        return Truth({v: v.index(world[v.name]) for v in self.variables})(self)
 
     def to_sympy(self) -> Any:
         """The sympy expression: a `Symbol` for a Boolean variable, `Eq` for any other value."""
@@ -291,11 +291,6 @@ class Truth:
 
     def conjoin(self, values: Sequence[bool]) -> bool:
         return all(values)
-
-
-def evaluate(formula: Formula, world: Mapping[Variable, int]) -> bool:
-    """Whether a formula holds in a world, which gives the position of each variable's value."""
-    return Truth(world)(formula)
 
 
 def conjuncts(formula: Formula) -> list[Formula]:

@@ -31,23 +31,14 @@ def word(value: Value) -> str:
 
 
 class Notation(NamedTuple):
-    """How connectives, atoms and words are spelled."""
+    """How connectives and words are spelled."""
 
     connectives: Mapping[Kind, str]
-    one_of: str
-    differs: str
     word: Callable[[Value], str]
 
 
-PLAIN = Notation(
-    {NOT: "not ", AND: " and ", OR: " or ", IMPLIES: " -> ", IFF: " <-> "},
-    "{} in {{{}}}",
-    "{} != {}",
-    word,
-)
-SYMBOLS = Notation(
-    {NOT: "¬", AND: " ∧ ", OR: " ∨ ", IMPLIES: " → ", IFF: " ↔ "}, PLAIN.one_of, "{} != {}", word
-)
+PLAIN = Notation({NOT: "not ", AND: " and ", OR: " or ", IMPLIES: " -> ", IFF: " <-> "}, word)
+SYMBOLS = Notation({NOT: "¬", AND: " ∧ ", OR: " ∨ ", IMPLIES: " → ", IFF: " ↔ "}, word)
 
 
 def formula_text(formula: Formula, notation: Notation = PLAIN) -> str:
@@ -121,8 +112,8 @@ def _leaf(node: Formula, notation: Notation) -> str | None:
         return name
     values = ", ".join(_spans([variable.values[i] for i in sorted(inner.indices)], notation))
     if len(inner.indices) > 1:
-        return notation.one_of.format(name, values)
-    return notation.differs.format(name, values) if negated else f"{name} = {values}"
+        return f"{name} in {{{values}}}"
+    return f"{name} != {values}" if negated else f"{name} = {values}"
 
 
 def _spans(values: list[Value], notation: Notation) -> Iterator[str]:
