@@ -17,10 +17,10 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 
 from inference_bases import hierarchy
-from measure import command_cost, cpu_time, duration, geometric_mean, peak_megabytes, print_table
+from measure import command_cost, cpu_time, duration, peak_megabytes, print_table
 
 from ocflogic import BeliefBase, Undecided
 from ocflogic.inference import SYSTEMS

@@ -1,7 +1,6 @@
 """Timing and reporting, shared by the benchmarks. They need a system that can fork."""
 
 import json
-import math
 import multiprocessing
 import os
 import resource
@@ -71,11 +70,6 @@ def isolated(job, timeout=None):
     finally:
         process.kill()
         process.join()
-
-
-def geometric_mean(values):
-    values = list(values)
-    return math.exp(sum(map(math.log, values)) / len(values))
 
 
 def duration(seconds):

@@ -6,8 +6,9 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import geometric_mean
 
-from measure import ENVIRONMENT, duration, geometric_mean, isolated, print_table
+from measure import ENVIRONMENT, duration, isolated, print_table
 from revision_baseline import FreshMaxSat
 
 from ocflogic import Ranking

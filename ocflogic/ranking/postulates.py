@@ -8,6 +8,7 @@ is the set of its worlds' numbers.
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations, product
+from operator import le, lt
 from typing import Any, NamedTuple
 
 from ocflogic.deadline import check_deadline
@@ -54,14 +55,6 @@ def _believed(ranks: Ranks) -> Worlds:
     return frozenset(world for world, rank in enumerate(ranks) if rank == 0)
 
 
-def _less(one: Rank, other: Rank) -> bool:
-    return one < other
-
-
-def _at_most(one: Rank, other: Rank) -> bool:
-    return one <= other
-
-
 _OF_ONE_REVISION: dict[str, Callable[[_Case], bool]] = {
     "AGM success": lambda c: _believed(c.after) <= c.inside,
     "AGM inclusion": lambda c: _believed(c.before) & c.inside <= _believed(c.after),
@@ -71,9 +64,9 @@ _OF_ONE_REVISION: dict[str, Callable[[_Case], bool]] = {
     "AGM consistency": lambda c: bool(_believed(c.after)),
     "C1": lambda c: c.keeps_order(c.inside),
     "C2": lambda c: c.keeps_order(c.outside),
-    "C3": lambda c: c.across(_less, _less),
-    "C4": lambda c: c.across(_at_most, _at_most),
-    "independence": lambda c: c.across(_at_most, _less),
+    "C3": lambda c: c.across(lt, lt),
+    "C4": lambda c: c.across(le, le),
+    "independence": lambda c: c.across(le, lt),
 }
 # Of the worlds believed after P that satisfy Q, and those believed after P and Q at once.
 _OF_TWO_REVISIONS: dict[str, Callable[[Worlds, Worlds], bool]] = {
