@@ -48,9 +48,10 @@ class FeatureAgent(RankingAgent):
 
     def ranking_memory(self) -> dict[str, Any]:
         """The ranking's share of `memory`."""
+        least = self._least_rank()
         return {
-            "worlds": storage.world_rows(self.store, self.language, self._least_rank()),
-            "offset": self._least_rank(),
+            "worlds": storage.world_rows(self.store, self.language, least),
+            "offset": least,
             "history": [storage.revision_row(revision) for revision in self.history],
         }
 
