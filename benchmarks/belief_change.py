@@ -11,7 +11,7 @@ from measure import cpu_time, duration, isolated, print_table
 from shapes import booleans
 
 from ocflogic import Ranking
-from ocflogic.ranking.revision import OPERATORS
+from ocflogic.ranking.operators.table import OPERATORS
 
 STEPS = 5
 CHANGES = {

@@ -17,7 +17,7 @@ from feature_list import FEATURES, Inputs
 from measure import Measurement, command_cost, duration, isolated, print_table
 from shapes import SHAPES
 
-from ocflogic.cli.interpreter import Interpreter
+from ocflogic.script.interpreter import Interpreter
 
 INTERFACES = ("python", "script", "command")
 LAZY_MODULES = ["dd", "sympy", "z3", "matplotlib.figure", "ocflogic.engines.table"]

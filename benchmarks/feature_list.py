@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ocflogic import BeliefBase, Ranking, check_postulates, parse
 from ocflogic.features import FeatureRanking
-from ocflogic.ranking.revision import OPERATORS
+from ocflogic.ranking.operators.table import OPERATORS
 from ocflogic.rl.experiments import Setting, run_experiment
 
 

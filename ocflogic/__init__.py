@@ -3,18 +3,18 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from ocflogic.deadline import time_limit
-from ocflogic.errors import OcfError, TooLarge, Undecided
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.diagrams import bdd_backend
 from ocflogic.logic.formula import Formula
-from ocflogic.logic.parsing import parse
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking import Ranking
+from ocflogic.solvers.diagrams import bdd_backend
+from ocflogic.support.deadline import time_limit
+from ocflogic.support.errors import OcfError, TooLarge, Undecided
+from ocflogic.syntax.parsing import parse
 
 if TYPE_CHECKING:
     from ocflogic.inference import BeliefBase
-    from ocflogic.ranking.postulates import check_postulates
+    from ocflogic.postulates.check import check_postulates
 
 __version__ = "0.1.0"
 __all__ = [
@@ -33,7 +33,7 @@ __all__ = [
 ]
 
 # Imported on first use, to keep short scripts short.
-_LAZY = {"BeliefBase": "ocflogic.inference", "check_postulates": "ocflogic.ranking.postulates"}
+_LAZY = {"BeliefBase": "ocflogic.inference", "check_postulates": "ocflogic.postulates.check"}
 
 
 def __getattr__(name: str) -> Any:

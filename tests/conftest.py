@@ -1,7 +1,7 @@
 import pytest
 
 from ocflogic.cli.main import main
-from ocflogic.logic import diagrams
+from ocflogic.solvers import diagrams
 
 
 def _use_bdd_library(name, monkeypatch):

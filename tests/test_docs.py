@@ -8,18 +8,21 @@ from pathlib import Path
 
 import pytest
 
-from ocflogic import BeliefBase, check_postulates, limits
-from ocflogic.cli.interpreter import Interpreter
+from ocflogic import BeliefBase, check_postulates
 from ocflogic.cli.main import main
-from ocflogic.ranking.postulates import POSTULATES
-from ocflogic.ranking.revision import OPERATORS
+from ocflogic.postulates.check import POSTULATES
+from ocflogic.ranking.operators.table import OPERATORS
+from ocflogic.script.interpreter import Interpreter
+from ocflogic.support import limits
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 # `sh` blocks install or benchmark, and `text` and `json` blocks are no programs.
 NOT_RUN = ("sh", "text", "json")
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize(
+    "page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix()
+)
 
 
 def run_console(block, capsys):

@@ -7,8 +7,8 @@ import re
 from collections import Counter
 
 from ocflogic import OcfError, Ranking, parse
-from ocflogic.cli.interpreter import Interpreter
-from ocflogic.documents import checksum
+from ocflogic.script.interpreter import Interpreter
+from ocflogic.support.documents import checksum
 from tests.cli.test_scripts import EVERY_STATEMENT
 from tests.ranking.test_storage import VERSION_1
 

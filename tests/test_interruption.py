@@ -11,8 +11,8 @@ from itertools import combinations
 import pytest
 
 from ocflogic import OcfError, Ranking, Undecided, time_limit
-from ocflogic.engines.oracle import Oracle
 from ocflogic.logic.formula import Formula
+from ocflogic.solvers.oracle import Oracle
 from tests.ranking.histories import EVERY_KIND, SPACES, random_change, random_history, ranks_of
 
 # Twenty pigeons do not fit into nineteen holes, but no solver here can show it.

@@ -8,8 +8,9 @@ import sys
 
 import pytest
 
-from ocflogic import Ranking, Signature, TooLarge, limits, parse
-from ocflogic.integers import read_integer
+from ocflogic import Ranking, Signature, TooLarge, parse
+from ocflogic.support import limits
+from ocflogic.support.integers import read_integer
 
 NAMES = [f"x{i}" for i in range(100)]
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from ocflogic import OcfError, parse
-from ocflogic.parallel import fan_out
+from ocflogic.support.parallel import fan_out
 
 
 def process_of(job):

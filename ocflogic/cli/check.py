@@ -6,9 +6,9 @@ from contextlib import closing
 
 from ocflogic.cli.bases import add_base_options, fan_out_options
 from ocflogic.cli.main import BAD_INPUT, report
-from ocflogic.errors import OcfError
 from ocflogic.inference.batch import check_many
 from ocflogic.inference.reports import SHOWN
+from ocflogic.support.errors import OcfError
 from ocflogic.text import printable
 
 

@@ -9,8 +9,8 @@ from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ocflogic.cli.output import print_json
-from ocflogic.errors import OcfError
-from ocflogic.files import write_atomically
+from ocflogic.support.errors import OcfError
+from ocflogic.support.files import write_atomically
 from ocflogic.text import counted
 
 if TYPE_CHECKING:
@@ -78,21 +78,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_settings(group: Any, task: str, defaults: Defaults) -> None:
-    def several(flag: str, metavar: str, text: str, kind: type = float) -> None:
+    def add_list(flag: str, metavar: str, text: str, kind: type = float) -> None:
         group.add_argument(flag, type=kind, nargs="+", action="extend", metavar=metavar, help=text)
 
     add = group.add_argument
-    several("--agent", "A", f"{', '.join(defaults.agents)} (default: {defaults.agent})", str)
+    add_list("--agent", "A", f"{', '.join(defaults.agents)} (default: {defaults.agent})", str)
     if task == "sphere":
-        several("--detection", "P", "the probability of seeing a node (default: 0.5)")
-        several("--threshold", "T", "the similarity that a match must exceed (default: 0)")
-        several("--moves", "KIND", "jump to a node (the default), or compass", str)
-        several("--goal", "NODE", "the goal (default: 120)", int)
+        add_list("--detection", "P", "the probability of seeing a node (default: 0.5)")
+        add_list("--threshold", "T", "the similarity that a match must exceed (default: 0)")
+        add_list("--moves", "KIND", "jump to a node (the default), or compass", str)
+        add_list("--goal", "NODE", "the goal (default: 120)", int)
     else:
-        several("--futile", "N", "the number of futile variables (default: 2)", int)
-    several("--epsilon", "E", "the probability of exploring")
-    several("--discount", "G", "the discount of later rewards")
-    several("--step-size", "S", "the learning rate")
+        add_list("--futile", "N", "the number of futile variables (default: 2)", int)
+    add_list("--epsilon", "E", "the probability of exploring")
+    add_list("--discount", "G", "the discount of later rewards")
+    add_list("--step-size", "S", "the learning rate")
     add("--runs", type=int, metavar="N", help=f"agents to average over (default: {RUNS})")
     add("--episodes", type=int, default=defaults.episodes, metavar="E", help="default: %(default)s")
     add("--seed", type=int, default=0, metavar="S", help="default: %(default)s")

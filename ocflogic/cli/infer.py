@@ -11,10 +11,10 @@ from typing import Any
 
 from ocflogic.cli.bases import add_base_options, fan_out_options
 from ocflogic.cli.main import UNDECIDED, report
-from ocflogic.errors import OcfError
 from ocflogic.inference import SYSTEMS, Answer, infer_many
 from ocflogic.inference.batch import answers, prepared
 from ocflogic.inference.reasoner import check_system
+from ocflogic.support.errors import OcfError
 from ocflogic.text import columns, csv_cell, printable, shorten
 
 _WORDS = {True: "yes", False: "no", None: "undecided"}

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from ocflogic import __version__
-from ocflogic.errors import OcfError, Undecided
+from ocflogic.support.errors import OcfError, Undecided
 
 COMMANDS = {
     "run": "run a script of revisions and queries",

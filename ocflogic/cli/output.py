@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ocflogic.documents import json_text
+from ocflogic.support.documents import json_text
 
 
 def print_json(value: Any) -> None:

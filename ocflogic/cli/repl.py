@@ -8,16 +8,16 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from ocflogic.cli.interpreter import Interpreter
 from ocflogic.cli.main import BAD_INPUT
 from ocflogic.cli.run import add_interpreter_options
-from ocflogic.errors import OcfError
-from ocflogic.files import read_text
-from ocflogic.logic.grammar import Unfinished
-from ocflogic.logic.printing import RESERVED, word
-from ocflogic.logic.script import ScriptReader, script_grammar
-from ocflogic.optional import require
-from ocflogic.ranking.revision import OPERATORS
+from ocflogic.ranking.operators.table import OPERATORS
+from ocflogic.script.interpreter import Interpreter
+from ocflogic.support.errors import OcfError
+from ocflogic.support.files import read_text
+from ocflogic.support.optional import require
+from ocflogic.syntax.driver import Unfinished
+from ocflogic.syntax.printing import RESERVED, word
+from ocflogic.syntax.statements import ScriptReader, script_grammar
 
 _HELP = """\
 var bird, flies                 declare variables; also: var colour in {black, white}

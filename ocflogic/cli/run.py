@@ -3,11 +3,11 @@
 import argparse
 import os
 
-from ocflogic.cli.interpreter import Interpreter
 from ocflogic.cli.main import UNDECIDED
 from ocflogic.engines.choice import ENGINES
-from ocflogic.errors import Undecided
-from ocflogic.files import read_text
+from ocflogic.script.interpreter import Interpreter
+from ocflogic.support.errors import Undecided
+from ocflogic.support.files import read_text
 
 
 def add_interpreter_options(parser: argparse.ArgumentParser) -> None:

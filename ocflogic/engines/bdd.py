@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 
-from ocflogic.engines.cubes import Cubes
 from ocflogic.engines.region import Problem
 from ocflogic.engines.symbolic import SymbolicEngine
 from ocflogic.logic.components import decision_order
-from ocflogic.logic.diagrams import NO, Diagrams, Node
 from ocflogic.logic.formula import FALSE, Formula
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers.cubes import Cubes
+from ocflogic.solvers.diagrams import NO, Diagrams, Node
 
 
 class BddEngine(SymbolicEngine):

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 
 from ocflogic.engines.protocol import Engine
-from ocflogic.errors import OcfError, unknown
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Signature
+from ocflogic.support.errors import OcfError, unknown
 
 ENGINES = ("auto", "table", "bdd", "sat")
 

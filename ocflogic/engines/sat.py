@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from operator import neg
 from typing import cast
 
-from ocflogic.engines.cubes import Cubes
-from ocflogic.engines.maxsat import Limit, Optimum, minimise
-from ocflogic.engines.oracle import Oracle
 from ocflogic.engines.region import Problem
 from ocflogic.engines.symbolic import SymbolicEngine
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction, disjunction, negation
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers.cubes import Cubes
+from ocflogic.solvers.maxsat import Limit, Optimum, minimise
+from ocflogic.solvers.oracle import Oracle
 
 
 class SatEngine(SymbolicEngine):

@@ -7,10 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Self
 
-from ocflogic.deadline import turn
-from ocflogic.engines.cubes import Cubes
 from ocflogic.engines.region import Optimiser, Region
-from ocflogic.logic.diagrams import count_models
 from ocflogic.logic.formula import (
     FALSE,
     NOT,
@@ -21,6 +18,9 @@ from ocflogic.logic.formula import (
     disjunction,
 )
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers.cubes import Cubes
+from ocflogic.solvers.diagrams import count_models
+from ocflogic.support.deadline import holding
 
 _SPARE_CUBES = 4096
 _FEW_REGIONS = 8
@@ -57,7 +57,7 @@ class SymbolicEngine(ABC):
         """Each assignment to `variables`, all of them in the formula, that a model extends."""
 
     def copy(self) -> Self:
-        with turn(self._lock):
+        with holding(self._lock):
             twin = copy.copy(self)
             twin._regions, twin._masks = self._regions.copy(), self._masks.copy()
             twin._leaders = {g: (i, changed.copy()) for g, (i, changed) in self._leaders.items()}
@@ -71,7 +71,7 @@ class SymbolicEngine(ABC):
         return self._extreme(worlds, True)
 
     def include(self, worlds: Formula, rank: int) -> bool:
-        with turn(self._lock):
+        with holding(self._lock):
             if not self._possible.meets(worlds, self._optimiser):
                 return False
             self._add_region(worlds, rank)
@@ -85,14 +85,14 @@ class SymbolicEngine(ABC):
         if worlds is TRUE:
             self._offset += amount
         elif amount:
-            with turn(self._lock):
+            with holding(self._lock):
                 self._shifts += 1
                 for index, part in self._parts(worlds):
                     self._own(index).add(part, amount)
 
     def shift_level(self, worlds: Formula, amount: int) -> None:
         # As a term, each level would compete with all the others in every later search.
-        with turn(self._lock):
+        with holding(self._lock):
             rank = self.least(worlds)
             if rank is None:
                 return
@@ -107,7 +107,7 @@ class SymbolicEngine(ABC):
             self._add_region(worlds, rank + amount)
 
     def restrict(self, worlds: Formula) -> bool:
-        with turn(self._lock):
+        with holding(self._lock):
             if not self._possible.meets(worlds, self._optimiser):
                 return False
             parts = self._parts(worlds)
@@ -122,13 +122,13 @@ class SymbolicEngine(ABC):
         return True
 
     def scale(self, factor: int) -> None:
-        with turn(self._lock):
+        with holding(self._lock):
             self._regions = [region.scaled(self._owner, factor) for region in self._regions]
         self._offset *= factor
         self._leaders = {}
 
     def minimal(self, worlds: Formula) -> Formula:
-        with turn(self._lock):
+        with holding(self._lock):
             parts = [(self._regions[index], part) for index, part in self._parts(worlds)]
             if len(parts) > 1:
                 least = (self.least(worlds) or 0) - self._offset
@@ -164,7 +164,7 @@ class SymbolicEngine(ABC):
             worlds = conjunction([worlds, *(listed if projects else [~level])])
 
     def _extreme(self, worlds: Formula, greatest: bool) -> int | None:
-        with turn(self._lock):
+        with holding(self._lock):
             unbeatable = self._overall(greatest) if len(self._regions) > _FEW_REGIONS else None
             best = unbeatable if worlds is TRUE else None
             parts = self._parts(worlds) if best is None else ()

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ocflogic import limits
-from ocflogic.deadline import check_deadline
 from ocflogic.engines.world_sets import WorldSets
-from ocflogic.errors import TooLarge
 from ocflogic.logic.formula import FALSE, TRUE, Formula
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
+from ocflogic.support import limits
+from ocflogic.support.deadline import check_deadline
+from ocflogic.support.errors import TooLarge
 from ocflogic.text import abbreviated
 
 _INT64_ROOM = 2**62

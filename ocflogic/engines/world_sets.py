@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ocflogic.deadline import check_deadline
-from ocflogic.errors import TooLarge
-from ocflogic.logic.diagrams import decision_formula
 from ocflogic.logic.formula import FALSE, TRUE, Formula, interpret
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers.diagrams import decision_formula
+from ocflogic.support.deadline import check_deadline
+from ocflogic.support.errors import TooLarge
 
 _CACHED_BITS = 2**22
 _FORMULA_BITS = 2**33

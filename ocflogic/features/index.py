@@ -7,9 +7,9 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from ocflogic.errors import OcfError
 from ocflogic.features.similarity import BUILT_IN, CountSimilarity, Similarity, as_similarity
 from ocflogic.logic.variable import canonical
+from ocflogic.support.errors import OcfError
 from ocflogic.text import shorten
 
 # Distinct features. Unlike a set's, a tuple's order is the same in every process.

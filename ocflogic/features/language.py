@@ -4,14 +4,21 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from ocflogic.engines.world_sets import WorldSets
-from ocflogic.errors import OcfError, TooLarge, unknown
 from ocflogic.features.index import Observation, as_observation
 from ocflogic.features.store import Selection
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import ATOM, TRUE, Formula, atom, conjunction, conjuncts
-from ocflogic.logic.parsing import FormulaBuilder, Source, as_formula, as_query, parse_text, unquote
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Value, Variable, canonical
+from ocflogic.support.errors import OcfError, TooLarge, unknown
+from ocflogic.syntax.parsing import (
+    FormulaBuilder,
+    Source,
+    as_formula,
+    as_query,
+    parse_text,
+    unquote,
+)
 from ocflogic.text import shorten
 
 ORDINARY_WORLDS = 2**20
@@ -22,7 +29,7 @@ def observation(features: Iterable[str]) -> Formula:
     return conjunction([atom(Variable(name)) for name in as_observation(features)])
 
 
-class Query(NamedTuple):
+class FeatureQuery(NamedTuple):
     """An observation and a formula over the ordinary variables, as a conjunction or a conditional.
 
     A conjunction without an observation speaks of all stored worlds.
@@ -50,19 +57,19 @@ class Language:
         self.signature = signature
         self._sets = WorldSets(signature)
 
-    def read(self, source: Source, given: Iterable[str] | None = None) -> Query:
+    def read(self, source: Source, given: Iterable[str] | None = None) -> FeatureQuery:
         """Split a query into its parts. With `given`, `source` is a conditional's consequent."""
         if given is not None:
-            return Query(self.seen(given), as_formula(source, self.signature), True)
+            return FeatureQuery(self.seen(given), as_formula(source, self.signature), True)
         if isinstance(source, Set):
-            return Query(self.seen(source), TRUE, False)
+            return FeatureQuery(self.seen(source), TRUE, False)
         if isinstance(source, str):
             source = parse_text(source, _OpenBuilder(self.signature.by_name))
         elif not isinstance(source, Formula | Conditional):
             source = as_query(source, self.signature)
         if isinstance(source, Formula):
             seen, formula = self._split(source)
-            return Query(seen or None, formula, False)
+            return FeatureQuery(seen or None, formula, False)
         seen, formula = self._split(source.antecedent)
         if formula is not TRUE:
             raise OcfError(
@@ -70,7 +77,7 @@ class Language:
                 "ordinary variables belong to the consequent"
             )
         self.signature.check(source.consequent.variables)
-        return Query(seen, source.consequent, True)
+        return FeatureQuery(seen, source.consequent, True)
 
     def seen(self, features: Iterable[str]) -> Observation:
         """Check an observation."""

@@ -5,26 +5,26 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from ocflogic.documents import load_document, save_document
 from ocflogic.engines.protocol import Rank, as_rank, degree_between
-from ocflogic.errors import OcfError
 from ocflogic.features import storage
 from ocflogic.features.index import Observation, ObservationIndex
 from ocflogic.features.language import Language, observation
 from ocflogic.features.revision import Revision
 from ocflogic.features.similarity import Similarity, saved_similarity, similarity_name
 from ocflogic.features.store import FeatureStore, Selection
-from ocflogic.files import Path
-from ocflogic.integers import natural
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import TRUE, Formula, assignment, atom, disjunction
-from ocflogic.logic.parsing import Source, as_formula
-from ocflogic.logic.printing import word
 from ocflogic.logic.signature import Signature, as_signature
 from ocflogic.logic.variable import Value
-from ocflogic.markup import html_table
 from ocflogic.ranking.core import Variables
-from ocflogic.ranking.revision import DEFAULT_OPERATOR
+from ocflogic.ranking.operators.table import DEFAULT_OPERATOR
+from ocflogic.support.documents import load_document, save_document
+from ocflogic.support.errors import OcfError
+from ocflogic.support.files import Path
+from ocflogic.support.integers import natural_number
+from ocflogic.support.markup import html_table
+from ocflogic.syntax.parsing import Source, as_formula
+from ocflogic.syntax.printing import word
 from ocflogic.text import abbreviated, counted, printable, shorten
 
 KIND = "feature ranking"
@@ -81,7 +81,7 @@ class FeatureRanking:
             if key not in values:
                 values[key] = language.select(None, as_formula(key, ranking.signature))
             worlds = Selection(language.seen(features), values[key].values)
-            store.include(worlds, natural(rank, "a rank"))
+            store.include(worlds, natural_number(rank, "a rank"))
         if store.least(store.everything):
             raise OcfError("some world must have rank 0")
         return ranking
@@ -170,7 +170,7 @@ class FeatureRanking:
         given: Given = None,
     ) -> Self:
         """The ranking after revision by a formula or a conditional."""
-        strength = natural(strength, "the strength")
+        strength = natural_number(strength, "the strength")
         revision = Revision(self._language.read(query, given), strength, operator)
         revision.check()
         return self._revised([revision])
@@ -178,7 +178,7 @@ class FeatureRanking:
     def undo(self, steps: int = 1) -> Self:
         """The ranking before the last revisions. It is rebuilt by repeating the earlier ones."""
         history = self.history
-        kept = len(history) - natural(steps, "the number of steps")
+        kept = len(history) - natural_number(steps, "the number of steps")
         if kept < 0:
             raise OcfError(f"the history has only {counted(len(history), 'revision')}")
         return self._with(self._start, self._start, None)._revised(history[:kept])

@@ -2,19 +2,19 @@
 
 from typing import NamedTuple
 
-from ocflogic.errors import OcfError, unknown
-from ocflogic.features.language import Language, Query
+from ocflogic.features.language import FeatureQuery, Language
 from ocflogic.features.store import FeatureStore
-from ocflogic.ranking.history import brief
-from ocflogic.ranking.operators import CONDITIONAL_OPERATORS, revise_formula
-from ocflogic.ranking.revision import DEFAULT_OPERATOR, check_operator
+from ocflogic.ranking.operators.haeming_peters import CONDITIONAL_OPERATORS, revise_formula
+from ocflogic.ranking.operators.table import DEFAULT_OPERATOR, check_operator
+from ocflogic.support.errors import OcfError, unknown
+from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated, printable
 
 
 class Revision(NamedTuple):
     """A revision by a formula or a conditional."""
 
-    query: Query
+    query: FeatureQuery
     strength: int = 1
     operator: str = DEFAULT_OPERATOR
 
@@ -40,4 +40,4 @@ class Revision(NamedTuple):
     def __repr__(self) -> str:
         strength = f" strength {abbreviated(self.strength)}" * (self.strength != 1)
         operator = f" operator {self.operator}" * (self.operator != DEFAULT_OPERATOR)
-        return printable(f"revise {brief(self.query.parsed())}{strength}{operator}")
+        return printable(f"revise {query_preview(self.query.parsed())}{strength}{operator}")

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ocflogic.errors import OcfError, unknown
+from ocflogic.support.errors import OcfError, unknown
 
 
 class Similarity(Protocol):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ocflogic.features.language import Language, Query
+from ocflogic.features.language import FeatureQuery, Language
 from ocflogic.features.revision import Revision
 from ocflogic.features.store import FeatureStore, Selection
-from ocflogic.integers import natural
-from ocflogic.logic.parsing import as_formula
+from ocflogic.support.integers import natural_number
+from ocflogic.syntax.parsing import as_formula
 
 
 def world_rows(store: FeatureStore, language: Language, lowered_by: int = 0) -> list[Any]:
@@ -30,7 +30,9 @@ def restore_worlds(rows: Iterable[Any], store: FeatureStore, language: Language)
             numbers[key] = (
                 language.number(v.index(x) for v, x in zip(variables, key, strict=True)),
             )
-        store.include(Selection(language.seen(features), numbers[key]), natural(rank, "a rank"))
+        store.include(
+            Selection(language.seen(features), numbers[key]), natural_number(rank, "a rank")
+        )
     if store.least(store.everything):
         raise ValueError("no world has rank 0")
 
@@ -51,7 +53,7 @@ def restore_revision(row: dict[str, Any], language: Language) -> Revision:
     """The revision that `revision_row` wrote."""
     is_conditional = bool(row["conditional"])
     seen = language.seen(row["features"]) if is_conditional or row["features"] is not None else None
-    query = Query(seen, as_formula(row["formula"], language.signature), is_conditional)
-    revision = Revision(query, natural(row["strength"], "the strength"), row["operator"])
+    query = FeatureQuery(seen, as_formula(row["formula"], language.signature), is_conditional)
+    revision = Revision(query, natural_number(row["strength"], "the strength"), row["operator"])
     revision.check()
     return revision

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, filterfalse
 from typing import NamedTuple, Self
 
-from ocflogic.errors import TooLarge
 from ocflogic.features.index import Observation, ObservationIndex
+from ocflogic.support.errors import TooLarge
 
 STORED_WORLDS = 2_000_000
 _CACHED_WORLDS = 200_000

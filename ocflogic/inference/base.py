@@ -6,11 +6,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from ocflogic.deadline import time_limit
 from ocflogic.engines.choice import resolve
 from ocflogic.engines.protocol import Rank
-from ocflogic.errors import OcfError, Undecided, unknown
-from ocflogic.files import Path, path_text, read_text, write_atomically
 from ocflogic.inference import reading
 from ocflogic.inference.notations import parse_any
 from ocflogic.inference.rankings import Rankings
@@ -20,11 +17,14 @@ from ocflogic.inference.reports import SHOWN, Consistency, Contradictory, Explan
 from ocflogic.inference.tolerance import Partition
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE
-from ocflogic.logic.parsing import Source, as_conditional, as_formula, several
 from ocflogic.logic.signature import as_signature
 from ocflogic.ranking import Ranking
 from ocflogic.ranking.core import Variables
-from ocflogic.ranking.worlds import named
+from ocflogic.ranking.queries.worlds import named
+from ocflogic.support.deadline import time_limit
+from ocflogic.support.errors import OcfError, Undecided, unknown
+from ocflogic.support.files import Path, path_text, read_text, write_atomically
+from ocflogic.syntax.parsing import Source, as_conditional, as_formula, as_list
 from ocflogic.text import counted, printable, shorten
 
 RANKINGS = ("z", "lex", "c")
@@ -49,8 +49,8 @@ class BeliefBase:
         self._origin = Origin()
         self._idle: list[Reasoner] = []
         self._partition: Partition | None = None
-        self.rules = tuple(map(self._conditional, several(rules)))
-        self.facts = tuple(as_formula(self._parsed(f), self.signature) for f in several(facts))
+        self.rules = tuple(map(self._conditional, as_list(rules)))
+        self.facts = tuple(as_formula(self._parsed(f), self.signature) for f in as_list(facts))
 
     def with_variables(self, variables: Variables) -> "BeliefBase":
         """The same base over a larger signature, for queries about what no rule mentions."""
@@ -213,7 +213,7 @@ class BeliefBase:
         return printable(f"<{self._summary()}>")
 
     def _repr_html_(self) -> str:
-        from ocflogic.markup import html_table
+        from ocflogic.support.markup import html_table
 
         count = len(self._conditionals)
         rows = [(rule.place, rule.text) for rule in self._located(range(min(count, SHOWN)))]

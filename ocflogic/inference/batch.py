@@ -6,15 +6,15 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
-from ocflogic.deadline import time_limit
-from ocflogic.errors import OcfError, Undecided
-from ocflogic.files import Path, path_text, read_text
 from ocflogic.inference.base import BeliefBase
 from ocflogic.inference.reading import WrittenQuery
 from ocflogic.inference.reasoner import SYSTEMS, check_system
 from ocflogic.inference.reports import Consistency, Explanation
-from ocflogic.logic.parsing import Source, several
-from ocflogic.parallel import fan_out
+from ocflogic.support.deadline import time_limit
+from ocflogic.support.errors import OcfError, Undecided
+from ocflogic.support.files import Path, path_text, read_text
+from ocflogic.support.parallel import fan_out
+from ocflogic.syntax.parsing import Source, as_list
 
 # A base or its file, and a file of queries or a list of them. Files in that list are `os.PathLike`.
 Problem: TypeAlias = tuple["BeliefBase | Path", "Path | Sequence[Source]"]
@@ -98,14 +98,14 @@ def infer_many(
     `scheduler`. `progress` labels a bar on standard error. The timeout is for each answer.
     `name` picks a base from each file, and `declare` adds atoms to the bases that lack them.
     """
-    chosen = list(map(check_system, several(systems)))
-    declare = several(declare)
+    chosen = list(map(check_system, as_list(systems)))
+    declare = as_list(declare)
     read = cache(_File.read)
     return fan_out(
         partial(
             _solve, name=name, declare=declare, systems=chosen, timeout=timeout, explain=explain
         ),
-        [_job(problem, read) for problem in several(problems)],
+        [_job(problem, read) for problem in as_list(problems)],
         workers=workers,
         scheduler=scheduler,
         progress=progress,
@@ -125,7 +125,7 @@ def _job(problem: Problem, read: Callable[[str], _File]) -> _Job:
         raise OcfError("each problem must be a pair of a base and its queries")
     base, queries = problem
     alone = read(queries) if isinstance(queries, str) else queries
-    listed = [alone] if isinstance(alone, _File | WrittenQuery) else several(alone)
+    listed = [alone] if isinstance(alone, _File | WrittenQuery) else as_list(alone)
     return (
         base if isinstance(base, BeliefBase) else read(path_text(base)),
         [read(path_text(item)) if isinstance(item, os.PathLike) else item for item in listed],

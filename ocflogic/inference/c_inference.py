@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from ocflogic.inference.circuit import Circuit, GaveUp
-from ocflogic.inference.encoding import Query
+from ocflogic.inference.encoding import EncodedQuery
 from ocflogic.inference.layered import Layered
 from ocflogic.inference.system_w import refute_w
 from ocflogic.inference.systems import p_entails
@@ -25,7 +25,7 @@ class CInference:
         self._base = base
         self._search = WitnessSearch(base)
 
-    def refute(self, query: Query) -> list[int] | None:
+    def refute(self, query: EncodedQuery) -> list[int] | None:
         """The impacts of a c-representation that does not accept the query, if there is one."""
         base = self._base
         if (model := refute_w(base, query)) is not None:
@@ -38,7 +38,7 @@ class CInference:
             return None
         return outweighing(impacts, base.layers, len(base.encoding.rules))
 
-    def _take_turns(self, query: Query) -> dict[int, int] | None:
+    def _take_turns(self, query: EncodedQuery) -> dict[int, int] | None:
         circuit, turn, effort = None, _FIRST_ROUNDS, _FIRST_EFFORT
         for count, impacts in enumerate(self._search.rounds(query), 1):
             if impacts is not None:

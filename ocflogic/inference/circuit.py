@@ -11,13 +11,13 @@ from functools import cache
 from math import lcm
 from typing import NamedTuple, TypeAlias
 
-from ocflogic.deadline import check_deadline
-from ocflogic.inference.smt import Smt, natural, total
 from ocflogic.logic.components import components
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE, TRUE, Formula
 from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers.smt import Smt, declare_nonnegative, total
+from ocflogic.support.deadline import check_deadline
 
 _FORBIDDEN = ""  # the price of a formula that must not hold
 _DEEPEST = 150
@@ -83,7 +83,9 @@ class Circuit:
         # A minimum that is only wanted large need not be attained, which spares z3 a choice.
         attained = self._reached(low for low, _, _ in sides)
         minima = attained | self._reached(high or [] for _, high, _ in sides)
-        commands = [natural(name, sort) for name in (*(p for p, _ in terms if p), *minima)]
+        commands = [
+            declare_nonnegative(name, sort) for name in (*(p for p, _ in terms if p), *minima)
+        ]
         for name, options in minima.items():
             commands += [f"(assert (<= {name} {total(option)}))" for option in options]
             if name in attained:

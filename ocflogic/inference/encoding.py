@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from ocflogic.engines.maxsat import minimise
-from ocflogic.engines.oracle import Oracle
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers.maxsat import minimise
+from ocflogic.solvers.oracle import Oracle
 
 
-class Query(NamedTuple):
+class EncodedQuery(NamedTuple):
     """A conditional (B|A), with the literals of A, AB and A¬B."""
 
     conditional: Conditional
@@ -56,12 +56,12 @@ class Encoding:
                 found.setdefault(variable, []).append(rule)
         return found
 
-    def query(self, conditional: Conditional) -> Query:
+    def query(self, conditional: Conditional) -> EncodedQuery:
         """Encode a conditional that is not one of the rules."""
         oracle = self.oracle
         given, then = oracle.literal(conditional.antecedent), oracle.literal(conditional.consequent)
         verified, falsified = oracle.conjoin((given, then)), oracle.conjoin((given, -then))
-        return Query(conditional, given, verified, falsified)
+        return EncodedQuery(conditional, given, verified, falsified)
 
     def keeping(self, rules: Iterable[int]) -> list[int]:
         """Assumptions that none of the rules is falsified."""

@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
-from ocflogic.inference.encoding import Query
+from ocflogic.inference.encoding import EncodedQuery
 from ocflogic.inference.layered import Layered
-from ocflogic.inference.simplex import Inequalities
+from ocflogic.solvers.simplex import Inequalities
 
 QUERY = -1  # stands among the rules and among the owners
 
@@ -41,7 +41,7 @@ class Fitting:
     """Rules that no witness falsifies count as too dear for any rival to falsify."""
 
     def __init__(
-        self, base: Layered, query: Query, owners: Mapping[int, int], rivals: Rivals
+        self, base: Layered, query: EncodedQuery, owners: Mapping[int, int], rivals: Rivals
     ) -> None:
         self._base, self._query, self._owners, self._rivals = base, query, owners, rivals
         self._inequalities = Inequalities()

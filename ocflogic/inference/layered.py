@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Container, Mapping, Sequence
 
-from ocflogic.engines.maxsat import minimise
 from ocflogic.inference.encoding import Encoding
 from ocflogic.inference.tolerance import Partition
+from ocflogic.solvers.maxsat import minimise
 
 
 class Layered:

@@ -13,7 +13,7 @@ from ocflogic.inference.layered import Layered
 from ocflogic.inference.proposals import Proposals
 from ocflogic.inference.rankings import Rankings
 from ocflogic.logic.formula import conjunction
-from ocflogic.ranking.c_revision import add_impacts
+from ocflogic.ranking.operators.c_revision import add_impacts
 
 _FRUITLESS_ORDERS = 4
 

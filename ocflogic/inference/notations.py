@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any, ClassVar, NamedTuple
 
-from ocflogic.errors import OcfError, TooLarge
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, equivalence, negation
-from ocflogic.logic.grammar import BadWord, Builder, Grammar, load_grammar
-from ocflogic.logic.parsing import BAR_HINT, FormulaBuilder
 from ocflogic.logic.signature import Signature, declare
 from ocflogic.logic.variable import Variable, canonical
+from ocflogic.support.errors import OcfError, TooLarge
+from ocflogic.syntax.driver import BadWord, Builder, Grammar, load_grammar
+from ocflogic.syntax.parsing import BAR_HINT, FormulaBuilder
 from ocflogic.text import shorten
 
 CONSTANTS = {"Top": TRUE, "Bottom": FALSE}
 _FOREIGN_CONSTANTS = {*CONSTANTS, "TOP", "BOTTOM", "true", "false", "True", "False"}
 
 
-class Block(NamedTuple):
+class NamedBase(NamedTuple):
     """One of the bases in a `.cl` file."""
 
     name: str | None
@@ -90,11 +90,11 @@ class _ClBuilder(_ListBuilder):
         self.variables, self._atoms = self._signature.by_name, {}
         return self._signature
 
-    def block(self, *parts: Any) -> Block:
-        return Block(parts[0] if len(parts) > 1 else None, self._signature, parts[-1])
+    def block(self, *parts: Any) -> NamedBase:
+        return NamedBase(parts[0] if len(parts) > 1 else None, self._signature, parts[-1])
 
-    def file(self, *parts: Signature | Block) -> list[Block]:
-        return [part for part in parts if isinstance(part, Block)]
+    def file(self, *parts: Signature | NamedBase) -> list[NamedBase]:
+        return [part for part in parts if isinstance(part, NamedBase)]
 
 
 class _TweetyBuilder(_ListBuilder):

@@ -13,7 +13,7 @@ from fractions import Fraction
 
 from ocflogic.inference.circuit import Circuit, GaveUp
 from ocflogic.inference.layered import Layered
-from ocflogic.inference.smt import Smt, natural, total
+from ocflogic.solvers.smt import Smt, declare_nonnegative, total
 from ocflogic.text import integer_text
 
 
@@ -25,7 +25,9 @@ class Proposals:
         self._solver = Smt()
         self._paid: defaultdict[int, set[int]] = defaultdict(set)
         self._switches: dict[str, str] = {}
-        commands = [natural(f"{kind}{rule}", "Int") for rule in base.level for kind in "ic"]
+        commands = [
+            declare_nonnegative(f"{kind}{rule}", "Int") for rule in base.level for kind in "ic"
+        ]
         with suppress(GaveUp):
             effort = _circuit_effort(len(base.level))
             commands = Circuit(base.encoding.conditionals, base.level).constraints(effort)

@@ -6,20 +6,20 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from ocflogic.errors import OcfError
 from ocflogic.inference.notations import (
     CL,
     OWN,
     TWEETY,
-    Block,
     DeclaringTweetyBuilder,
+    NamedBase,
     Notation,
     parse_any,
 )
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
-from ocflogic.logic.parsing import as_conditional
 from ocflogic.logic.signature import Signature
+from ocflogic.support.errors import OcfError
+from ocflogic.syntax.parsing import as_conditional
 from ocflogic.text import shorten
 
 _SCRIPT_START = re.compile(r"(?:\s|#[^\n]*+)*+(?:var|rule|fact)\s", re.IGNORECASE)
@@ -118,13 +118,13 @@ def _first_word(text: str) -> str:
     return str(next(CL.grammar.matches(text))[1]).lower()
 
 
-def _blocks(text: str, file: str | None) -> list[Block]:
-    blocks: list[Block] = CL.grammar.parse(text, "file", CL.builder({}), file)
+def _blocks(text: str, file: str | None) -> list[NamedBase]:
+    blocks: list[NamedBase] = CL.grammar.parse(text, "file", CL.builder({}), file)
     return blocks
 
 
 def _script_base(text: str, file: str | None) -> Contents:
-    from ocflogic.logic.script import ScriptReader
+    from ocflogic.syntax.statements import ScriptReader
 
     reader = ScriptReader()
     statements = list(reader.statements(text, file))

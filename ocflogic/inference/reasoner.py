@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ocflogic.errors import OcfError, unknown
 from ocflogic.inference import systems
 from ocflogic.inference.c_inference import CInference, favouring
-from ocflogic.inference.encoding import Encoding, Query
+from ocflogic.inference.encoding import EncodedQuery, Encoding
 from ocflogic.inference.layered import Layered
 from ocflogic.inference.system_w import refute_w
 from ocflogic.inference.tolerance import Partition, minimal_conflict, shrink
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.variable import Variable
+from ocflogic.support.errors import OcfError, unknown
 
 SYSTEMS = {
     "p": "p-entailment",
@@ -130,13 +130,13 @@ class Reasoner:
         """A minimal set that leaves no world, as the base does."""
         return self.encoding.minimal_unkeepable([], self.encoding.rules)
 
-    def _minimal_p_support(self, query: Query) -> list[int]:
+    def _minimal_p_support(self, query: EncodedQuery) -> list[int]:
         def essence(rules: set[int]) -> set[int] | None:
             return systems.p_support(self.encoding, query, rules)
 
         return shrink(essence(set(self.encoding.rules)) or set(), essence)
 
-    def _kept_by_verifier(self, query: Query, rules: list[int]) -> set[int] | None:
+    def _kept_by_verifier(self, query: EncodedQuery, rules: list[int]) -> set[int] | None:
         """Some of the rules that a world of AB keeps, and no world of A¬B does."""
         encoding = self.encoding
         with encoding.switch() as untried:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ocflogic.engines.protocol import Rank
-from ocflogic.errors import OcfError
 from ocflogic.inference.reasoner import SYSTEMS
 from ocflogic.logic.conditional import Conditional
 from ocflogic.ranking import Ranking
-from ocflogic.ranking.history import brief
-from ocflogic.ranking.report import Report
-from ocflogic.ranking.worlds import World, world_text
+from ocflogic.ranking.queries.worlds import World, world_text
+from ocflogic.support.errors import OcfError
+from ocflogic.support.report import Report
+from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated, counted, rank_text, shorten
 
 SHOWN = 20  # of rules, layers, variables or impacts
@@ -37,7 +37,7 @@ class Rule(NamedTuple):
     def text(self) -> str:
         """The rule, cut off if it is long."""
         rule = self.conditional
-        return f"fact {brief(~rule.antecedent)}" if self.is_fact else brief(rule)
+        return f"fact {query_preview(~rule.antecedent)}" if self.is_fact else query_preview(rule)
 
     def data(self) -> dict[str, Any]:
         """The rule in full, for JSON."""
@@ -78,7 +78,7 @@ class Explanation(Report):
 
     def lines(self) -> Iterator[str]:
         verdict = "follows" if self.entailed else "does not follow"
-        yield f"{brief(self.query)} {verdict} under {SYSTEMS[self.system]}"
+        yield f"{query_preview(self.query)} {verdict} under {SYSTEMS[self.system]}"
         if self.world is None:
             yield "because of" if self.rules else "by logic alone"
         else:
@@ -103,7 +103,7 @@ class Explanation(Report):
             return f"in the c-representation with the impacts {shown}{more}"
         if self.system == "p":
             opposite = Conditional(~self.query.consequent, self.query.antecedent)
-            return f"in the System Z ranking of the base with {brief(opposite)} added"
+            return f"in the System Z ranking of the base with {query_preview(opposite)} added"
         return "in that system's order of worlds"
 
     def _world_text(self, world: World) -> str:

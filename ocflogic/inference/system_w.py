@@ -7,7 +7,7 @@ rules out all worlds that the same change of variables would improve.
 
 from itertools import count
 
-from ocflogic.inference.encoding import Encoding, Query
+from ocflogic.inference.encoding import EncodedQuery, Encoding
 from ocflogic.inference.layered import Layered
 from ocflogic.inference.systems import Model, z_step
 from ocflogic.logic.formula import atom
@@ -17,7 +17,7 @@ from ocflogic.logic.variable import Variable
 _PLAIN_ROUNDS = 16
 
 
-def refute_w(base: Layered, query: Query) -> Model | None:
+def refute_w(base: Layered, query: EncodedQuery) -> Model | None:
     """A world of A¬B that no world of A beats, as a model of the solver."""
     encoding = base.encoding
     rank, model = z_step(base, query)
@@ -53,7 +53,7 @@ def _exclude_beaten(base: Layered, guard: int, broken: set[int], rank: int) -> N
 
 
 def _change(
-    encoding: Encoding, query: Query, before: list[int], after: list[int]
+    encoding: Encoding, query: EncodedQuery, before: list[int], after: list[int]
 ) -> dict[Variable, int]:
     """A few new values that take a world of A¬B within one bound to one of AB within another."""
     oracle = encoding.oracle
@@ -68,7 +68,7 @@ def _change(
 
 
 def _exclude_improvable(
-    base: Layered, guard: int, query: Query, change: dict[Variable, int], spared: int
+    base: Layered, guard: int, query: EncodedQuery, change: dict[Variable, int], spared: int
 ) -> None:
     """Rule out the worlds that the change takes to AB, sparing a rule at no cost at its level."""
     encoding, oracle = base.encoding, base.encoding.oracle

@@ -7,19 +7,19 @@ solver. The query follows if there is none.
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from ocflogic.inference.encoding import Encoding, Query
+from ocflogic.inference.encoding import EncodedQuery, Encoding
 from ocflogic.inference.layered import Layered
 from ocflogic.inference.tolerance import any_verified
 
 Model: TypeAlias = list[int]
 
 
-def refute_z(base: Layered, query: Query) -> Model | None:
+def refute_z(base: Layered, query: EncodedQuery) -> Model | None:
     """A world of A¬B whose System Z rank is as low as that of any world of A."""
     return z_step(base, query)[1]
 
 
-def refute_lex(base: Layered, query: Query) -> Model | None:
+def refute_lex(base: Layered, query: EncodedQuery) -> Model | None:
     """A world of A¬B whose counts of falsified rules no world of A undercuts."""
     encoding = base.encoding
     rank, model = z_step(base, query)
@@ -34,7 +34,7 @@ def refute_lex(base: Layered, query: Query) -> Model | None:
     return model
 
 
-def z_step(base: Layered, query: Query) -> tuple[int, Model | None]:
+def z_step(base: Layered, query: EncodedQuery) -> tuple[int, Model | None]:
     """The System Z rank of A, and a world of A¬B of that rank."""
     encoding = base.encoding
     if encoding.solve([base.at_most[0], query.falsified]):
@@ -45,13 +45,13 @@ def z_step(base: Layered, query: Query) -> tuple[int, Model | None]:
     return 0, None
 
 
-def p_entails(base: Layered, query: Query) -> bool:
+def p_entails(base: Layered, query: EncodedQuery) -> bool:
     """Whether (¬B|A) would be strict if it were added to the base."""
     encoding = base.encoding
     return refute_z(base, query) is None and p_support(encoding, query, encoding.rules) is not None
 
 
-def p_support(encoding: Encoding, query: Query, rules: Iterable[int]) -> set[int] | None:
+def p_support(encoding: Encoding, query: EncodedQuery, rules: Iterable[int]) -> set[int] | None:
     """Some of the rules that p-entail the query, or `None` if all of them do not.
 
     This peels them with (¬B|A) added, but only the rules that stand in the way of A¬B, and

@@ -15,10 +15,10 @@ and whenever witnesses admit no impacts. If no bans are left to try, the query f
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from ocflogic.engines.oracle import Oracle, holds
-from ocflogic.inference.encoding import Query
+from ocflogic.inference.encoding import EncodedQuery
 from ocflogic.inference.fitting import QUERY, Fitting, Rivals, Witness
 from ocflogic.inference.layered import Layered
+from ocflogic.solvers.oracle import Oracle, holds
 
 
 class WitnessSearch:
@@ -33,7 +33,7 @@ class WitnessSearch:
             self._sharing[applies[rule]].append(rule)
         self._owners = {rule: self._sharing[applies[rule]][0] for rule in base.level}
 
-    def rounds(self, query: Query) -> Iterator[dict[int, int] | None]:
+    def rounds(self, query: EncodedQuery) -> Iterator[dict[int, int] | None]:
         """`None` for each choice of witnesses that fails, and the impacts for one that works."""
         self._rivals[QUERY] = []
         known: defaultdict[int, list[Witness]] = defaultdict(list)
@@ -53,7 +53,11 @@ class WitnessSearch:
             yield None
 
     def _choose(
-        self, owners: Iterable[int], query: Query, bans: "_Bans", known: Mapping[int, list[Witness]]
+        self,
+        owners: Iterable[int],
+        query: EncodedQuery,
+        bans: "_Bans",
+        known: Mapping[int, list[Witness]],
     ) -> dict[int, Witness] | None:
         """A witness for each owner. If the bans leave one without, they are ruled out."""
         base, encoding = self._base, self._base.encoding
@@ -78,7 +82,7 @@ class WitnessSearch:
             chosen[owner] = witness
         return chosen
 
-    def _plausible_witness(self, given: list[int], query: Query) -> Witness | None:
+    def _plausible_witness(self, given: list[int], query: EncodedQuery) -> Witness | None:
         base, encoding = self._base, self._base.encoding
         rank = base.z_rank(given)
         if rank is None:

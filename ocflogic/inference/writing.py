@@ -3,9 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ocflogic.errors import OcfError
 from ocflogic.inference.notations import CONSTANTS
-from ocflogic.logic import printing
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import (
     AND,
@@ -21,6 +19,8 @@ from ocflogic.logic.formula import (
 )
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Value
+from ocflogic.support.errors import OcfError
+from ocflogic.syntax import printing
 from ocflogic.text import shorten
 
 _NAME = re.compile(r"\w[\w.-]*")

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from itertools import pairwise
 
-from ocflogic.logic.formula import AND, ATOM, NOT, Formula, subformulas
+from ocflogic.logic.formula import AND, ATOM, NOT, RELATION, Formula, subformulas
 from ocflogic.logic.variable import Variable
 
 
@@ -50,6 +50,9 @@ def decision_order(formulas: Iterable[Formula]) -> list[Variable]:
         if node.kind is ATOM:
             leftmost[node] = node.variable
             guards.setdefault(node.variable, [])
+        elif node.kind is RELATION:
+            leftmost[node] = node.variables[0]
+            guards.update({v: guards.get(v, []) for v in node.variables})
         elif node.args:
             leftmost[node] = leftmost[node.args[0]]
             for first, second in pairwise(node.args if node.kind is AND else ()):

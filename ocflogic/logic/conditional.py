@@ -2,10 +2,10 @@
 
 from typing import Any, NoReturn
 
-from ocflogic.errors import OcfError
 from ocflogic.logic.formula import TRUE, Formula, conjunction, negation
-from ocflogic.logic.printing import formula_html, preview
 from ocflogic.logic.variable import Variable
+from ocflogic.support.errors import OcfError
+from ocflogic.syntax.printing import formula_html, preview
 
 
 class Conditional:

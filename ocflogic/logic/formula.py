@@ -6,11 +6,16 @@ shared parts are visited once. No walk recurses.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
-from typing import Any, NoReturn, Protocol, TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
 
-from ocflogic.errors import OcfError
 from ocflogic.logic.interning import InternTable
 from ocflogic.logic.variable import Value, Variable
+from ocflogic.support.errors import OcfError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 T = TypeVar("T")
 
@@ -21,11 +26,11 @@ _FLATTENED = 32
 class Kind(Enum):
     """The connective at the top of a formula."""
 
-    ATOM, NOT, AND, OR, IMPLIES, IFF = range(6)
+    ATOM, NOT, AND, OR, IMPLIES, IFF, RELATION = range(7)
     __hash__ = object.__hash__  # Enum's own is written in Python
 
 
-ATOM, NOT, AND, OR, IMPLIES, IFF = Kind
+ATOM, NOT, AND, OR, IMPLIES, IFF, RELATION = Kind
 
 
 class Formula:
@@ -73,7 +78,8 @@ class Formula:
 
     def _surveyed(self) -> tuple[tuple[Variable, ...], int]:
         nodes = subformulas([self])
-        variables = {node.variable: None for node in nodes if node.kind is ATOM}
+        leaves = (node._survey[0] for node in nodes if not node.args and node._survey)
+        variables = {variable: None for scope in leaves for variable in scope}
         self._survey = tuple(variables), len(nodes)
         return self._survey
 
@@ -86,28 +92,28 @@ class Formula:
 
     def to_sympy(self) -> Any:
         """The sympy expression: a `Symbol` for a Boolean variable, `Eq` for any other value."""
-        from ocflogic.logic.sympy_bridge import to_sympy
+        from ocflogic.syntax.sympy_bridge import to_sympy
 
         return to_sympy(self)
 
     def to_bdd(self, manager: Any = None) -> Any:
         """The `dd` BDD, in `manager` or else in one manager that all such calls share."""
-        from ocflogic.logic.diagrams import to_bdd
+        from ocflogic.solvers.diagrams import to_bdd
 
         return to_bdd(self, manager)
 
     def __str__(self) -> str:
-        from ocflogic.logic.printing import formula_text
+        from ocflogic.syntax.printing import formula_text
 
         return formula_text(self)
 
     def __repr__(self) -> str:
-        from ocflogic.logic.printing import preview
+        from ocflogic.syntax.printing import preview
 
         return f"Formula({preview(self)!r})"
 
     def _repr_html_(self) -> str:
-        from ocflogic.logic.printing import formula_html
+        from ocflogic.syntax.printing import formula_html
 
         return formula_html(self)
 
@@ -117,10 +123,48 @@ class Formula:
         gates = [
             (node.variable, node.indices)
             if node.kind is ATOM
+            else (node.variables, node.allowed)
+            if isinstance(node, Relation)
             else (node.kind, [position[arg] for arg in node.args])
             for node in nodes
         ]
         return _from_gates, (gates,)
+
+
+class Relation(Formula):
+    """A formula given by its truth table: an array with one axis for each variable.
+
+    Solvers that work on arrays take it as it is. All others use `spelled_out`.
+    """
+
+    __slots__ = ("_spelled_out", "allowed")
+
+    def __init__(self, variables: Sequence[Variable], allowed: "NDArray[np.bool_]") -> None:
+        self.kind, self.args, self._survey = RELATION, (), (tuple(variables), allowed.size)
+        self.allowed = allowed
+        self._spelled_out: Formula | None = None
+
+    @property
+    def spelled_out(self) -> Formula:
+        """The same in atoms and connectives, branching on one variable after the other."""
+        variables = self.variables
+
+        @cache
+        def branching(cells: bytes, depth: int) -> Formula:
+            if 0 not in cells or 1 not in cells:
+                return TRUE if cells[0] else FALSE
+            width = len(cells) // len(variables[depth].values)
+            cases: dict[bytes, list[int]] = {}
+            for index, start in enumerate(range(0, len(cells), width)):
+                cases.setdefault(cells[start : start + width], []).append(index)
+            return disjunction(
+                atom(variables[depth], values) & branching(rest, depth + 1)
+                for rest, values in cases.items()
+            )
+
+        if self._spelled_out is None:
+            self._spelled_out = branching(self.allowed.tobytes(), 0)
+        return self._spelled_out
 
 
 _intern = InternTable[Formula]().intern
@@ -211,8 +255,10 @@ def _operand(value: object) -> Formula:
 def _from_gates(gates: list[tuple[Any, Any]]) -> Formula:
     nodes: list[Formula] = []
     for head, rest in gates:
-        is_atom = isinstance(head, Variable)
-        nodes.append(atom(head, rest) if is_atom else _node(head, tuple(nodes[i] for i in rest)))
+        if isinstance(head, Kind):
+            nodes.append(_node(head, tuple(nodes[i] for i in rest)))
+        else:
+            nodes.append(atom(head, rest) if isinstance(head, Variable) else Relation(head, rest))
     return nodes[-1]
 
 
@@ -264,6 +310,8 @@ def interpret(formula: Formula, algebra: Algebra[T], memo: dict[Formula, T]) -> 
             return negate(conjoin([negate(part) for part in parts]))
         if kind is ATOM:
             return algebra.atom(node.variable, node.indices)
+        if isinstance(node, Relation):
+            return interpret(node.spelled_out, algebra, memo)
         left, right = parts
         forward = negate(conjoin([left, negate(right)]))
         if kind is IMPLIES:

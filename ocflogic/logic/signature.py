@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ocflogic import limits
-from ocflogic.errors import OcfError, TooLarge, unknown
 from ocflogic.logic.variable import Domain, Value, Variable, canonical
+from ocflogic.support import limits
+from ocflogic.support.errors import OcfError, TooLarge, unknown
 from ocflogic.text import shorten
 
 

@@ -13,6 +13,7 @@ from ocflogic.logic.formula import (
     TRUE,
     Formula,
     Kind,
+    Relation,
     conjunction,
     disjunction,
     equivalence,
@@ -45,6 +46,9 @@ class Substitution:
         return fold(formula, self._combine, self.memo)
 
     def _combine(self, node: Formula, parts: list[Formula]) -> Formula:
+        if isinstance(node, Relation):
+            untouched = self._allowed.keys().isdisjoint(node.variables)
+            return node if untouched else self(node.spelled_out)
         if node.kind is not ATOM:
             return _REBUILD[node.kind](parts)
         allowed = self._allowed.get(node.variable)

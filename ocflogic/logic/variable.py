@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import islice
 from typing import Any, TypeAlias
 
-from ocflogic import limits
-from ocflogic.errors import OcfError, TooLarge, unknown
-from ocflogic.integers import whole, within_limit
 from ocflogic.logic.interning import InternTable
+from ocflogic.support import limits
+from ocflogic.support.errors import OcfError, TooLarge, unknown
+from ocflogic.support.integers import as_integer, within_limit
 from ocflogic.text import integer_text, shorten
 
 Value: TypeAlias = bool | int | str
@@ -96,7 +96,7 @@ def _checked_value(name: str, value: object) -> Value:
         return bool(value)
     if isinstance(value, str):
         return str(value)
-    if (number := whole(value)) is not None:
+    if (number := as_integer(value)) is not None:
         return within_limit(number)
     raise OcfError(f"a value of '{name}' must be text or an integer, not {shorten(repr(value))}")
 

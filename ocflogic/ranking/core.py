@@ -5,32 +5,33 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ocflogic.deadline import time_limit
 from ocflogic.engines.choice import new_engine, resolve
 from ocflogic.engines.protocol import Engine, Rank, as_rank, degree_between
-from ocflogic.errors import OcfError
-from ocflogic.files import Path
-from ocflogic.integers import natural
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.diagrams import count_models
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction
-from ocflogic.logic.parsing import Source, as_conditional, as_formula, as_query, several
-from ocflogic.logic.printing import word
 from ocflogic.logic.signature import Signature, as_signature, world_count
 from ocflogic.logic.variable import Domain, Value, Variable
-from ocflogic.ranking import classic, revision
-from ocflogic.ranking.display import DEFAULT_LIMIT, RankTable, shown_variables
-from ocflogic.ranking.history import Edit, History, Recorder, Step, replay, shifts
-from ocflogic.ranking.operators import complement_rank
+from ocflogic.ranking.history import Edit, History, HistoryStep, Recorder, replay, shifts
+from ocflogic.ranking.operators import classic
+from ocflogic.ranking.operators import table as operators
+from ocflogic.ranking.operators.haeming_peters import complement_rank
+from ocflogic.ranking.queries.worlds import World, Worlds, check_listable
+from ocflogic.ranking.rank_rows import Rows, pairs, table_edits
+from ocflogic.ranking.reports.rank_table import DEFAULT_LIMIT, RankTable, shown_variables
 from ocflogic.ranking.sums import WeightedSum, add_terms
-from ocflogic.ranking.worlds import World, Worlds, check_listable
-from ocflogic.ranking.written import Rows, pairs, table_edits
+from ocflogic.solvers.diagrams import count_models
+from ocflogic.support.deadline import time_limit
+from ocflogic.support.errors import OcfError
+from ocflogic.support.files import Path
+from ocflogic.support.integers import natural_number
+from ocflogic.syntax.parsing import Source, as_conditional, as_formula, as_list, as_query
+from ocflogic.syntax.printing import word
 from ocflogic.text import counted, shorten
 
 if TYPE_CHECKING:
-    from ocflogic.ranking.difference import Difference
-    from ocflogic.ranking.picture import Picture
-    from ocflogic.ranking.why import Why
+    from ocflogic.ranking.reports.difference import Difference
+    from ocflogic.ranking.reports.picture import Picture
+    from ocflogic.ranking.reports.why import Why
 
 _DISPLAY_SECONDS = 3
 
@@ -48,12 +49,12 @@ class Ranking:
 
     def __init__(
         self,
-        step: Step,
+        step: HistoryStep,
         engine: str = "auto",
         signature: Signature | None = None,
         built: Engine | None = None,
     ) -> None:
-        if not isinstance(step, Step):
+        if not isinstance(step, HistoryStep):
             raise OcfError("make a ranking with Ranking.uniform, empty, from_ranks or load")
         self._signature = step.signature() if signature is None else signature
         resolve(engine, self._signature)
@@ -97,8 +98,8 @@ class Ranking:
         signature = as_signature(signature)
         terms: dict[Formula, int] = {}
         for source, weight in pairs(weights):
-            add_terms(terms, [(as_formula(source, signature), natural(weight, "a weight"))])
-        possible = conjunction(as_formula(source, signature) for source in several(strict))
+            add_terms(terms, [(as_formula(source, signature), natural_number(weight, "a weight"))])
+        possible = conjunction(as_formula(source, signature) for source in as_list(strict))
         edits = WeightedSum(possible, TRUE, terms).edits()
         return _start(None, signature, engine, "start from weights", edits)
 
@@ -163,20 +164,20 @@ class Ranking:
     ) -> list[tuple[World, int]]:
         """The first `k` of `worlds`."""
         variables = self._chosen(over)
-        k = min(natural(k, "the number of worlds"), world_count(variables))
+        k = min(natural_number(k, "the number of worlds"), world_count(variables))
         check_listable(k, variables)
         return list(islice(self.worlds(formula, over), k))
 
     def beliefs(self, given: Source = TRUE) -> Formula:
         """The belief set as a short formula: the most plausible worlds, among those `given`."""
-        from ocflogic.ranking.belief_set import readable
+        from ocflogic.ranking.queries.belief_set import readable
 
         best = self._ranks.minimal(as_formula(given, self.signature))
         return readable(best, self.signature.variables)
 
     def plausible_values(self, given: Source = TRUE) -> dict[str, tuple[Value, ...]]:
         """Each variable's values in the most plausible worlds: one, or several that tie."""
-        from ocflogic.ranking.backbone import possible_values
+        from ocflogic.solvers.backbone import possible_values
 
         best = self._ranks.minimal(as_formula(given, self.signature))
         if best is FALSE:
@@ -189,29 +190,29 @@ class Ranking:
 
     def independent(self, left: Names, right: Names, given: Names = ()) -> bool:
         """Whether two groups of variables are independent, whatever the values of those `given`."""
-        from ocflogic.ranking.marginal import independent
+        from ocflogic.ranking.queries.marginal import independent
 
         xs, ys, zs = map(self.signature.choose, (left, right, given))
         return independent(self._sum(), xs, ys, zs, self._choice)
 
     def why(self, query: Source, about: str = "belief") -> "Why":
         """The worlds behind a "belief", "rank" or "max_rank", and the steps that ranked them."""
-        from ocflogic.ranking.why import explain
+        from ocflogic.ranking.reports.why import explain
 
         return explain(self._ranks, self._step, as_query(query, self.signature), about)
 
     # Changes
 
     def revise(
-        self, query: Source, strength: int = 1, operator: str = revision.DEFAULT_OPERATOR
+        self, query: Source, strength: int = 1, operator: str = operators.DEFAULT_OPERATOR
     ) -> "Ranking":
         """The ranking after revision by a formula or a conditional."""
-        parsed, strength = as_query(query, self.signature), natural(strength, "the strength")
+        parsed, strength = as_query(query, self.signature), natural_number(strength, "the strength")
         options: dict[str, int | str] = {} if strength == 1 else {"strength": strength}
-        if operator != revision.DEFAULT_OPERATOR:
+        if operator != operators.DEFAULT_OPERATOR:
             options["operator"] = operator
         return self._changed(
-            "revise", [parsed], lambda r: revision.revise(r, parsed, strength, operator), options
+            "revise", [parsed], lambda r: operators.revise(r, parsed, strength, operator), options
         )
 
     def c_revise(self, conditionals: Iterable[Source]) -> "Ranking":
@@ -219,9 +220,9 @@ class Ranking:
 
         The result believes them all.
         """
-        from ocflogic.ranking.c_revision import c_revise
+        from ocflogic.ranking.operators.c_revision import c_revise
 
-        rules = [as_conditional(source, self.signature) for source in several(conditionals)]
+        rules = [as_conditional(source, self.signature) for source in as_list(conditionals)]
         return self._changed("crevise", rules, lambda ranks: c_revise(ranks, rules))
 
     def contract(self, formula: Source) -> "Ranking":
@@ -242,7 +243,7 @@ class Ranking:
 
     def marginalise(self, keep: Names) -> "Ranking":
         """The ranking over the variables to `keep`, where a world has its best extension's rank."""
-        from ocflogic.ranking.marginal import marginal
+        from ocflogic.ranking.queries.marginal import marginal
 
         kept = Signature(self.signature.choose(keep))
         edits = marginal(self._sum(), kept.variables, self._choice).edits()
@@ -258,7 +259,7 @@ class Ranking:
         """The ranking with more variables, on which no rank depends."""
         signature = self.signature.union(as_signature(variables))
         added = signature.variables[len(self.signature) :]
-        step = Step(self._step, added, f"var {_listed(v.name for v in added)}", ())
+        step = HistoryStep(self._step, added, f"var {_listed(v.name for v in added)}", ())
         # Only a table depends on the variables that no formula mentions.
         reusable = self._built is not None and self._built.name != "table"
         return Ranking(step, self._choice, signature, self._built if reusable else None)
@@ -277,7 +278,7 @@ class Ranking:
     def undo(self, steps: int = 1) -> "Ranking":
         """The ranking as it was so many steps ago."""
         step = self._step
-        for _ in range(natural(steps, "the number of steps")):
+        for _ in range(natural_number(steps, "the number of steps")):
             if step.parent is None:
                 raise OcfError(f"only {counted(self._step.number, 'step')} can be undone")
             step = step.parent
@@ -287,14 +288,14 @@ class Ranking:
 
     def difference(self, earlier: "Ranking | None" = None) -> "Difference":
         """How this ranking differs from another; by default, what the last step changed."""
-        from ocflogic.ranking.difference import Difference
+        from ocflogic.ranking.reports.difference import Difference
 
         before = self._comparable(earlier)
         return Difference(before._sum(), self._sum(), self.signature, self._choice)
 
     def __eq__(self, other: object) -> bool:
         """Whether all worlds have the same ranks, and the same ones are impossible."""
-        from ocflogic.ranking.difference import same
+        from ocflogic.ranking.reports.difference import same
 
         if not isinstance(other, Ranking):
             return NotImplemented
@@ -310,27 +311,27 @@ class Ranking:
 
     def save(self, path: Path) -> None:
         """Write the ranking and its history as JSON. A failure leaves an old file as it was."""
-        from ocflogic.documents import save_document
+        from ocflogic.support.documents import save_document
 
         save_document(path, "ranking", self.to_data())
 
     @classmethod
     def load(cls, path: Path, engine: str | None = None) -> "Ranking":
         """Read a saved ranking, on the engine that it had unless another is given."""
-        from ocflogic.documents import load_document
+        from ocflogic.support.documents import load_document
 
         ranking = load_document(path, "ranking", cls._from_data)
         return ranking if engine is None else ranking.with_engine(engine)
 
     def to_data(self) -> dict[str, Any]:
         """What `save` writes, as lists, dictionaries, text and integers."""
-        from ocflogic.ranking.storage import steps_data
+        from ocflogic.ranking.formats.storage import steps_data
 
         return {"engine": self._choice, "steps": steps_data(self._step)}
 
     @classmethod
     def _from_data(cls, data: Mapping[str, Any]) -> "Ranking":
-        from ocflogic.ranking.storage import steps_from
+        from ocflogic.ranking.formats.storage import steps_from
 
         return cls(steps_from(data["steps"]), data["engine"])
 
@@ -349,20 +350,22 @@ class Ranking:
         parsed = as_formula(formula, self.signature)
         shown = shown_variables(self.signature, parsed.variables)
         variables = shown if over is None else self.signature.choose(over)
-        limit = natural(limit, "the limit")
+        limit = natural_number(limit, "the limit")
         return RankTable(self._ranks, self.signature, parsed, variables, limit)
 
     def picture(
         self, earlier: "Ranking | None" = None, over: Names | None = None, limit: int = 16
     ) -> "Picture":
         """How the most plausible worlds moved since another ranking, or in the last step."""
-        from ocflogic.ranking.picture import Picture
+        from ocflogic.ranking.reports.picture import Picture
 
         before = self._comparable(earlier)
         named = [variable for query in self._step.arguments for variable in query.variables]
         variables = shown_variables(self.signature, named) if over is None else self._chosen(over)
         title = str(self._step) if earlier is None else ""
-        return Picture(before._ranks, self._ranks, variables, natural(limit, "the limit"), title)
+        return Picture(
+            before._ranks, self._ranks, variables, natural_number(limit, "the limit"), title
+        )
 
     def __repr__(self) -> str:
         variables, steps = len(self.signature), self._step.number
@@ -413,7 +416,7 @@ class Ranking:
     ) -> "Ranking":
         recorder = Recorder(self._ranks.copy())
         change(recorder)
-        step = Step(self._step, (), action, recorder.edits, arguments, options)
+        step = HistoryStep(self._step, (), action, recorder.edits, arguments, options)
         changed = Ranking(step, self._choice, self.signature, recorder.engine)
         changed._earlier = self._built
         # "auto" thinks again four times for each doubling of the history.
@@ -424,13 +427,13 @@ class Ranking:
 
 
 def _start(
-    parent: Step | None, variables: Variables, engine: str, action: str, edits: list[Edit]
+    parent: HistoryStep | None, variables: Variables, engine: str, action: str, edits: list[Edit]
 ) -> Ranking:
     """The normalised ranking that edits build from an empty one."""
     signature = as_signature(variables)
     recorder = Recorder(new_engine(resolve(engine, signature, shifts(edits)), signature))
     classic.normalise(replay(edits, recorder))
-    step = Step(parent, signature.variables, action, recorder.edits, restarts=True)
+    step = HistoryStep(parent, signature.variables, action, recorder.edits, restarts=True)
     return Ranking(step, engine, signature, recorder.engine)
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
 from ocflogic.engines.protocol import Engine
-from ocflogic.errors import OcfError
-from ocflogic.integers import within_limit
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import TRUE, Formula
-from ocflogic.logic.printing import preview
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
-from ocflogic.ranking.report import Report
+from ocflogic.support.errors import OcfError
+from ocflogic.support.integers import within_limit
+from ocflogic.support.report import Report
+from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated, counted, printable, shorten
 
 _SHOWN_STEPS = 30
@@ -28,7 +28,7 @@ class Edit(NamedTuple):
 SHIFTS = ("shift", "shift_level")
 
 
-class Step:
+class HistoryStep:
     """One change: what was asked for, and the edits that it came to.
 
     The edits of a step that `restarts` begin from an empty ranking without variables, not from
@@ -48,7 +48,7 @@ class Step:
 
     def __init__(
         self,
-        parent: "Step | None",
+        parent: "HistoryStep | None",
         variables: Sequence[Variable],
         action: str,
         edits: Iterable[Edit],
@@ -74,7 +74,7 @@ class Step:
         """The variables after this step."""
         return Signature([v for step in self.lineage(since_restart=True) for v in step.variables])
 
-    def lineage(self, since_restart: bool = False) -> list["Step"]:
+    def lineage(self, since_restart: bool = False) -> list["HistoryStep"]:
         """The steps up to this one, oldest first."""
         steps = [self]
         while (parent := steps[-1].parent) and not (since_restart and steps[-1].restarts):
@@ -87,7 +87,9 @@ class Step:
             yield from step.edits
 
     def __str__(self) -> str:
-        arguments = ", ".join(map(brief, self.arguments[:8])) + ", ..." * (len(self.arguments) > 8)
+        arguments = ", ".join(map(query_preview, self.arguments[:8])) + ", ..." * (
+            len(self.arguments) > 8
+        )
         options = (
             f"{name} {value if isinstance(value, str) else abbreviated(value)}"
             for name, value in self.options.items()
@@ -96,13 +98,6 @@ class Step:
 
     def __repr__(self) -> str:
         return f"<Step {self.number}: {self}>"
-
-
-def brief(query: Formula | Conditional) -> str:
-    """A formula or conditional, cut off if it is long."""
-    if isinstance(query, Formula):
-        return preview(query, 160)
-    return f"({preview(query.consequent, 160)} | {preview(query.antecedent, 160)})"
 
 
 def shifts(edits: Iterable[Edit]) -> Iterator[tuple[Formula, int]]:
@@ -182,10 +177,10 @@ class Recorder:
         return self.engine.ascending(worlds, variables)
 
 
-class History(Report, Sequence[Step]):
+class History(Report, Sequence[HistoryStep]):
     """The steps of a ranking, oldest first. Step 0 is its start."""
 
-    def __init__(self, last: Step) -> None:
+    def __init__(self, last: HistoryStep) -> None:
         self._steps = last.lineage()
 
     def __getitem__(self, index: Any) -> Any:

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ocflogic.engines.choice import new_engine, resolve
-from ocflogic.engines.cubes import Cubes
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.formula import FALSE, NOT, TRUE, Formula, conjunction, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.history import Edit
+from ocflogic.solvers.cubes import Cubes
 
 
 class WeightedSum(NamedTuple):

@@ -1,6 +1,6 @@
 """Two-level reinforcement learning: Q-learning below, a ranking that filters actions above."""
 
-from ocflogic.optional import require
+from ocflogic.support.optional import require
 
 require("gymnasium", "rl")
 

@@ -2,7 +2,7 @@
 
 from numbers import Real
 
-from ocflogic.errors import OcfError
+from ocflogic.support.errors import OcfError
 from ocflogic.text import shorten
 
 LARGEST = 1e150  # Sums and products of two such numbers are still finite.

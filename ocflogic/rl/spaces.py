@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ocflogic.errors import OcfError
+from ocflogic.support.errors import OcfError
 from ocflogic.text import shorten
 
 

@@ -9,11 +9,11 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ocflogic.errors import OcfError
 from ocflogic.features.language import Language
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Domain, Value, Variable
 from ocflogic.rl.spaces import default_variables, position_reader, value_ranges
+from ocflogic.support.errors import OcfError
 from ocflogic.text import counted, shorten
 
 ACTION = "action"

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocflogic.errors import OcfError
-from ocflogic.integers import natural
 from ocflogic.rl.agents.agent import Agent, Step
 from ocflogic.rl.task import Task
+from ocflogic.support.errors import OcfError
+from ocflogic.support.integers import natural_number
 
 MAX_STEPS = 10_000
 LARGEST_REWARD = 1e100
@@ -26,7 +26,7 @@ def train(
 ) -> Curve:
     """Let the agent learn for some episodes. A seed fixes both its and the task's randomness."""
     curve = Curve([], [])
-    for _ in range(natural(episodes, "the number of episodes")):
+    for _ in range(natural_number(episodes, "the number of episodes")):
         steps, total = [], 0.0
         for step in _episode(agent, task, seed, max_steps, explore=True):
             agent.learn(step)
@@ -55,14 +55,16 @@ def _episode(
         raise OcfError("the agent was made for other variables or actions than this task has")
     if seed is not None:
         agent_seed, seed = (
-            np.random.SeedSequence(natural(seed, "the seed")).generate_state(2, np.uint64).tolist()
+            np.random.SeedSequence(natural_number(seed, "the seed"))
+            .generate_state(2, np.uint64)
+            .tolist()
         )
         agent.random.seed(agent_seed)
     act = agent.act if explore else agent.exploit
     decode, legal_in, move, first_action = task.decode, task.legal, task.env.step, task.first_action
     observation, info = task.env.reset(seed=seed)
     state, legal = decode(observation), legal_in(info)
-    for _ in range(natural(max_steps, "max_steps", 1)):
+    for _ in range(natural_number(max_steps, "max_steps", 1)):
         if not legal:
             raise OcfError("the action mask allows no action, but the episode is not over")
         action = act(state, legal)

@@ -10,7 +10,7 @@ from prompt_toolkit.output import DummyOutput
 
 from ocflogic.cli.main import main
 from ocflogic.cli.repl import completions
-from ocflogic.logic.script import ScriptReader
+from ocflogic.syntax.statements import ScriptReader
 
 
 def test_a_session_survives_mistakes_and_keeps_its_history(tmp_path, monkeypatch, capsys):

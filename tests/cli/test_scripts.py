@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ocflogic.cli.main import main
-from ocflogic.logic.script import script_grammar
+from ocflogic.syntax.statements import script_grammar
 
 PENGUINS = Path(__file__).parents[2] / "examples" / "penguins.ocf"
 EVERY_STATEMENT = """\

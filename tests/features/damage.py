@@ -4,8 +4,8 @@ import copy
 import json
 import random
 
-from ocflogic.documents import checksum, json_text
-from ocflogic.integers import read_integer
+from ocflogic.support.documents import checksum, json_text
+from ocflogic.support.integers import read_integer
 
 JUNK = [
     None,

@@ -8,7 +8,7 @@ import pytest
 
 from ocflogic import OcfError, Ranking
 from ocflogic.features import FeatureRanking
-from ocflogic.parallel import fan_out
+from ocflogic.support.parallel import fan_out
 from tests.features.damage import damaged_copies
 
 FIXTURE = Path(__file__).parent / "fixtures" / "pets-v1.json"

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from ocflogic import BeliefBase, OcfError, TooLarge, limits, parse
+from ocflogic import BeliefBase, OcfError, TooLarge, parse
+from ocflogic.support import limits
 from tests.inference.brute import Brute, random_cases
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -9,9 +9,10 @@ from itertools import combinations, count
 import pytest
 
 from benchmarks.inference_bases import hierarchy
-from ocflogic import BeliefBase, OcfError, Undecided, deadline, time_limit
+from ocflogic import BeliefBase, OcfError, Undecided, time_limit
 from ocflogic.inference import SYSTEMS, infer_many
-from ocflogic.inference.smt import Smt
+from ocflogic.solvers.smt import Smt
+from ocflogic.support import deadline
 from tests.inference.brute import pigeonhole
 
 

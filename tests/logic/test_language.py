@@ -8,7 +8,7 @@ import lark
 import pytest
 
 from ocflogic import Conditional, OcfError, Signature, parse
-from ocflogic.logic.grammar import grammar_folder
+from ocflogic.syntax.driver import grammar_folder
 from tests.ranking.histories import SPACES
 
 SIGNATURE = Signature(

@@ -6,7 +6,8 @@ from itertools import product
 
 import pytest
 
-from ocflogic import OcfError, Ranking, limits
+from ocflogic import OcfError, Ranking
+from ocflogic.support import limits
 from tests.ranking.histories import (
     CLASSIC,
     EVERY_KIND,

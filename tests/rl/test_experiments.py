@@ -10,10 +10,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from ocflogic import OcfError, parallel
+from ocflogic import OcfError
 from ocflogic.cli.main import main
 from ocflogic.rl.experiments import Journal, Result, Setting, plots, run_experiment, running
 from ocflogic.rl.experiments.results import Run
+from ocflogic.support import parallel
 
 SETTINGS = [
     Setting("sphere", "ocf", 8, threshold=0.25),

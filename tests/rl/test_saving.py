@@ -6,8 +6,8 @@ import pytest
 from gymnasium import spaces
 
 from ocflogic import OcfError, rl
-from ocflogic.parallel import fan_out
 from ocflogic.rl import Agent, train
+from ocflogic.support.parallel import fan_out
 from tests.features.damage import damaged_copies
 from tests.rl.tasks import TASK_OF, Quiz, cliff, sphere
 

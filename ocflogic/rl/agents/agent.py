@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import InitVar, dataclass, fields
 from typing import Any, ClassVar, NamedTuple, Self
 
-from ocflogic.documents import load_document, save_document
-from ocflogic.errors import OcfError, unknown
 from ocflogic.features.similarity import Similarity, saved_similarity, similarity_name
-from ocflogic.files import Path
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
 from ocflogic.rl.checks import fraction
 from ocflogic.rl.task import ACTION, Actions, State, Task, Vocabulary
+from ocflogic.support.documents import load_document, save_document
+from ocflogic.support.errors import OcfError, unknown
+from ocflogic.support.files import Path
 
 KIND = "agent"
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ocflogic.logic.conditional import Conditional
-from ocflogic.markup import html_table
 from ocflogic.rl.agents.agent import Agent
 from ocflogic.rl.agents.qlearning import QLearner
 from ocflogic.rl.task import Actions, State
+from ocflogic.support.markup import html_table
 from ocflogic.text import counted, printable, shorten
 
 SHOWN_RULES = 12

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from ocflogic.errors import OcfError, TooLarge
-from ocflogic.integers import natural
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.core import Ranking
@@ -15,6 +13,8 @@ from ocflogic.rl.agents.cascade import CascadeAgent
 from ocflogic.rl.agents.patterns import Pattern, PatternRanking
 from ocflogic.rl.agents.saved import saved_position
 from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.support.errors import OcfError, TooLarge
+from ocflogic.support.integers import natural_number
 
 MOST_PATTERNS = 10_000
 
@@ -66,8 +66,8 @@ class CountingAgent(VariableAgent):
 
     def __post_init__(self, task: Task | Vocabulary) -> None:
         super().__post_init__(task)
-        self.pattern_size = natural(self.pattern_size, "pattern_size")
-        self.least_count = natural(self.least_count, "least_count")
+        self.pattern_size = natural_number(self.pattern_size, "pattern_size")
+        self.least_count = natural_number(self.least_count, "least_count")
         self._subsets = []
         size = min(self.pattern_size, len(self.variables))
         for subset in combinations(range(len(self.variables)), size):

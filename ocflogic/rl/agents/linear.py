@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ocflogic.errors import OcfError
 from ocflogic.features.index import as_observation
 from ocflogic.rl.agents.agent import Step
 from ocflogic.rl.agents.qlearning import ValueLearner, best_actions
 from ocflogic.rl.agents.saved import saved_numbers
 from ocflogic.rl.checks import LARGEST
 from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.support.errors import OcfError
 
 
 class FeatureWeights:

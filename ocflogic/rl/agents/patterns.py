@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from ocflogic.errors import OcfError, TooLarge, unknown
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import assignment, atom
 from ocflogic.logic.signature import Signature, world_count
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.core import Ranking
-from ocflogic.ranking.operators import CONDITIONAL_OPERATORS
+from ocflogic.ranking.operators.haeming_peters import CONDITIONAL_OPERATORS
 from ocflogic.rl.agents.saved import saved_position, saved_positions
 from ocflogic.rl.task import Actions, State
+from ocflogic.support.errors import OcfError, TooLarge, unknown
 
 MOST_WORLDS = 2**22
 MOST_VARIABLES = 31

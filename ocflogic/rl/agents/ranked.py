@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ocflogic.errors import OcfError
 from ocflogic.features.similarity import Similarity
 from ocflogic.features.store import Selection
 from ocflogic.rl.agents.agent import Step
@@ -13,6 +12,7 @@ from ocflogic.rl.agents.qlearning import ValueLearner
 from ocflogic.rl.agents.similar import FeatureAgent
 from ocflogic.rl.checks import LARGEST, finite, fraction
 from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.support.errors import OcfError
 
 
 @dataclass(eq=False, repr=False)

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ocflogic.integers import natural
 from ocflogic.logic.variable import Variable
 from ocflogic.rl.agents.agent import Step
 from ocflogic.rl.agents.counting import VariableAgent
@@ -14,6 +13,7 @@ from ocflogic.rl.agents.relevance import Relevance
 from ocflogic.rl.agents.saved import saved_position, saved_positions, saved_state
 from ocflogic.rl.checks import finite
 from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.support.integers import natural_number
 
 # Searching again only when experience has grown by a share keeps the total cost nearly linear.
 GROWTH = 1.25
@@ -33,7 +33,7 @@ class SelectiveAgent(VariableAgent):
     def __post_init__(self, task: Task | Vocabulary) -> None:
         self._chosen: tuple[int, ...] = ()
         super().__post_init__(task)
-        self.remembered = min(natural(self.remembered, "remembered", 1), 2**31)
+        self.remembered = min(natural_number(self.remembered, "remembered", 1), 2**31)
         self._steps: deque[Step] = deque(maxlen=self.remembered)
         self._tried: dict[State, set[int]] = {}
         self._rewards: set[float] = set()

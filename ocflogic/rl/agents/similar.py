@@ -6,7 +6,7 @@ from typing import Any
 
 from ocflogic.features import storage
 from ocflogic.features.index import ObservationIndex
-from ocflogic.features.language import Language, Query
+from ocflogic.features.language import FeatureQuery, Language
 from ocflogic.features.ranking import FeatureRanking
 from ocflogic.features.revision import Revision
 from ocflogic.features.similarity import Similarity
@@ -101,6 +101,6 @@ class SimilarityAgent(CascadeAgent, FeatureAgent):
         ranks = self.store.least_by_value(state)
         rank = ranks.pop(best[0], None)
         if rank is None or (ranks and min(ranks.values()) <= rank):
-            query = Query(tuple(sorted(state)), atom(self.vocabulary.action, best), True)
+            query = FeatureQuery(tuple(sorted(state)), atom(self.vocabulary.action, best), True)
             self.history.append(Revision(query))
             self.history[-1].apply(self.store, self.language)

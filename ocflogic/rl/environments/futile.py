@@ -6,11 +6,11 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ocflogic import limits
-from ocflogic.errors import TooLarge
-from ocflogic.integers import natural
 from ocflogic.rl.environments.walk import BLOCK
 from ocflogic.rl.spaces import default_variables
+from ocflogic.support import limits
+from ocflogic.support.errors import TooLarge
+from ocflogic.support.integers import natural_number
 
 MOST_FUTILE = 1000
 
@@ -27,8 +27,8 @@ class FutileVariables(
     def __init__(self, env: gymnasium.Env[Any, int], count: int = 2, values: int = 4) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self, count=count, values=values)
         super().__init__(env)
-        self._count = natural(count, "the number of futile variables")
-        self._values = natural(values, "the number of a futile variable's values", 1)
+        self._count = natural_number(count, "the number of futile variables")
+        self._values = natural_number(values, "the number of a futile variable's values", 1)
         if self._count > MOST_FUTILE or self._values > limits.DOMAIN_SIZE:
             raise TooLarge(
                 f"the limit is {MOST_FUTILE:,} futile variables of {limits.DOMAIN_SIZE:,} values"

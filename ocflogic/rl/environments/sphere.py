@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ocflogic.errors import OcfError, unknown
-from ocflogic.integers import natural
 from ocflogic.rl.checks import fraction
 from ocflogic.rl.environments.walk import BLOCK, COMPASS, Walk
+from ocflogic.support.errors import OcfError, unknown
+from ocflogic.support.integers import natural_number
 
 Bits: TypeAlias = NDArray[np.int8]
 
@@ -43,7 +43,7 @@ class Sphere(Walk[Bits]):
         self.detection = fraction(detection, "the detection probability")
         if moves not in MOVES:
             raise OcfError(unknown("unknown kind of move", moves, MOVES))
-        self.goal = natural(goal, "the goal", 1)
+        self.goal = natural_number(goal, "the goal", 1)
         if self.goal >= NODES:
             raise OcfError(f"the goal must be a node from 1 to {NODES - 1}")
         self.observation_space = spaces.MultiBinary(NODES)

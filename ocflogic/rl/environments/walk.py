@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import gymnasium
 from gymnasium import spaces
 
-from ocflogic.errors import OcfError
-from ocflogic.integers import natural
+from ocflogic.support.errors import OcfError
+from ocflogic.support.integers import natural_number
 from ocflogic.text import shorten
 
 Seen = TypeVar("Seen")
@@ -32,7 +32,7 @@ class Walk(gymnasium.Env[Seen, int]):
     def __init__(self, action_names: Sequence[str | int], max_steps: int) -> None:
         self.action_names = action_names
         self.action_space = spaces.Discrete(len(action_names))  # type: ignore[assignment]
-        self.max_steps = natural(max_steps, "max_steps", 1)
+        self.max_steps = natural_number(max_steps, "max_steps", 1)
         self.position = 0
         self._steps = 0
 

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ocflogic import limits
-from ocflogic.errors import OcfError
-from ocflogic.files import Path, path_text, read_text, write_atomically
 from ocflogic.rl.checks import finite
 from ocflogic.rl.experiments.results import Run
 from ocflogic.rl.experiments.setting import Setting
+from ocflogic.support import limits
+from ocflogic.support.errors import OcfError
+from ocflogic.support.files import Path, path_text, read_text, write_atomically
 
 HEADER = {"format": "ocflogic", "version": 1, "kind": "runs"}
 

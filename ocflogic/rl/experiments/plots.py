@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ocflogic.errors import OcfError, unknown
-from ocflogic.files import Path, path_text, write_atomically
-from ocflogic.optional import require
 from ocflogic.rl.environments import cliff, sphere
 from ocflogic.rl.experiments.results import WINDOW, Result, Run
+from ocflogic.support.errors import OcfError, unknown
+from ocflogic.support.files import Path, path_text, write_atomically
+from ocflogic.support.optional import require
 from ocflogic.text import counted
 
 FORMATS = ("png", "svg", "pdf")

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ocflogic.errors import OcfError, unknown
-from ocflogic.integers import whole
 from ocflogic.rl.experiments.setting import Setting
+from ocflogic.support.errors import OcfError, unknown
+from ocflogic.support.integers import as_integer
 from ocflogic.text import csv_cell
 
 WINDOW = 20
@@ -63,7 +63,7 @@ class Result:
 
     def window(self, measure: str, start: int = -WINDOW) -> Estimate:
         """The mean over 20 episodes from `start` on; by default over the last 20."""
-        if whole(start) is None or start >= self.setting.episodes:
+        if as_integer(start) is None or start >= self.setting.episodes:
             raise OcfError(f"a window starts at a whole number below {self.setting.episodes}")
         return Estimate.of(self.samples(measure)[:, start:][:, :WINDOW].mean(axis=1))
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from contextlib import closing
 
-from ocflogic.errors import OcfError, TooLarge
-from ocflogic.files import Path
-from ocflogic.integers import natural
-from ocflogic.parallel import fan_out
 from ocflogic.rl.agents.qlearning import QLearner
 from ocflogic.rl.experiments.journal import Job, Journal
 from ocflogic.rl.experiments.results import Result, Run
 from ocflogic.rl.experiments.setting import Setting
 from ocflogic.rl.training import play, train
+from ocflogic.support.errors import OcfError, TooLarge
+from ocflogic.support.files import Path
+from ocflogic.support.integers import natural_number
+from ocflogic.support.parallel import fan_out
 
 MOST_RUNS = 1_000_000
 MOST_RECORDED_EPISODES = 100_000_000
@@ -36,7 +36,7 @@ def run_experiment(
     chosen = list(settings) if isinstance(settings, Iterable) else [settings]
     if not all(isinstance(setting, Setting) for setting in chosen):
         raise OcfError('expected settings such as Setting("cliff", "new", episodes=300)')
-    runs, seed = natural(runs, "the number of runs", 1), natural(seed, "the seed")
+    runs, seed = natural_number(runs, "the number of runs", 1), natural_number(seed, "the seed")
     if seed >= SEEDS:
         raise OcfError("the seed must be below 2^64")
     episodes = runs * sum(setting.episodes for setting in chosen)

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from ocflogic.errors import OcfError, TooLarge, unknown
 from ocflogic.features.index import checked_threshold
-from ocflogic.integers import natural
 from ocflogic.rl.agents.agent import Agent
 from ocflogic.rl.agents.counting import CountingAgent
 from ocflogic.rl.agents.linear import LinearAgent
@@ -16,6 +14,8 @@ from ocflogic.rl.agents.similar import SimilarityAgent
 from ocflogic.rl.environments import CliffWalk, FutileVariables, MirrorCorridor, Sphere
 from ocflogic.rl.environments.sphere import GOAL
 from ocflogic.rl.task import Task
+from ocflogic.support.errors import OcfError, TooLarge, unknown
+from ocflogic.support.integers import natural_number
 
 MOST_EPISODES = 1_000_000
 
@@ -70,7 +70,7 @@ class Setting:
     def __post_init__(self) -> None:
         if self.task not in ("sphere", *_WALKS):
             raise OcfError(unknown("unknown task", self.task, ["sphere", *_WALKS]))
-        if natural(self.episodes, "the number of episodes", 1) > MOST_EPISODES:
+        if natural_number(self.episodes, "the number of episodes", 1) > MOST_EPISODES:
             raise TooLarge(f"a run has {MOST_EPISODES:,} episodes at most")
         if self.threshold is not None:
             checked_threshold(self.threshold)

@@ -1,0 +1,1 @@
+"""Which postulates of belief change an operator satisfies."""

@@ -1,0 +1,1 @@
+"""The ways to change a ranking, each written once against the engines' primitives."""

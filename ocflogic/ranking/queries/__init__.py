@@ -1,0 +1,1 @@
+"""The questions that take more than one call of an engine."""

@@ -1,0 +1,1 @@
+"""Answers that show themselves: tables, differences, reasons and pictures."""

@@ -1,0 +1,1 @@
+"""Scripts: reading their statements and running them."""

@@ -1,0 +1,1 @@
+"""Every call to a SAT, BDD or SMT library, and the searches that are built on them."""

@@ -1,0 +1,123 @@
+"""One incremental SAT solver that knows formulas by literals."""
+
+from collections.abc import Iterable, Sequence
+
+import pysolvers
+from pysat.solvers import Glucose4
+
+from ocflogic.logic.bits import bit_count, code_among, decode
+from ocflogic.logic.formula import Formula, interpret
+from ocflogic.logic.variable import Variable
+from ocflogic.support.deadline import check_deadline
+
+# Python sees the clock and Ctrl-C only between slices of a search.
+_SLICE_CONFLICTS = 1000
+
+
+class Oracle:
+    """Gives each formula a literal that is true exactly when the formula is (Tseitin's encoding).
+
+    The clauses only define literals, so any number of problems can share one oracle and all it has
+    learnt; what a problem demands goes into assumptions. Not for several threads at once.
+    """
+
+    def __init__(self) -> None:
+        self.solver = Glucose4()
+        self.size = 1  # the highest solver variable in use
+        self.true = 1
+        self.solver.add_clause([self.true])
+        self.literals: dict[Formula, int] = {}
+        self._bits: dict[Variable, list[int]] = {}
+
+    def fresh(self) -> int:
+        """A new solver variable."""
+        self.size += 1
+        return self.size
+
+    def literal(self, formula: Formula) -> int:
+        """The literal of a formula."""
+        return self.literals.get(formula) or interpret(formula, self, self.literals)
+
+    def bits(self, variable: Variable) -> list[int]:
+        """The solver variables that spell a variable's value, the highest first."""
+        bits = self._bits.get(variable)
+        if bits is None:
+            bits = [self.fresh() for _ in range(bit_count(variable))]
+            if len(variable.values) < 1 << len(bits):
+                self.solver.add_clause([code_among(range(len(variable.values)), bits, self)])
+            self._bits[variable] = bits
+        return bits
+
+    def atom(self, variable: Variable, indices: frozenset[int]) -> int:
+        bits = self.bits(variable)
+        return bits[0] if variable.is_boolean else code_among(sorted(indices), bits, self)
+
+    @staticmethod
+    def negate(literal: int) -> int:
+        return -literal
+
+    def conjoin(self, literals: Sequence[int]) -> int:
+        if len(literals) < 2:
+            return literals[0] if literals else self.true
+        gate = self.fresh()
+        add_clause = self.solver.add_clause
+        closing = [gate]
+        for literal in literals:
+            add_clause((-gate, literal))
+            closing.append(-literal)
+        add_clause(closing)
+        return gate
+
+    def solve(self, assumptions: Iterable[int]) -> bool:
+        """Whether the assumptions can all hold. Honours the time limit and Ctrl-C."""
+        solver, assumptions = self.solver, _distinct(assumptions)
+        while True:
+            check_deadline()
+            solver.conf_budget(_SLICE_CONFLICTS)
+            answer: bool | None = solver.solve_limited(assumptions, True)
+            if answer is not None:
+                return answer
+
+    def refutes(self, assumptions: Sequence[int], conflicts: int) -> bool:
+        """Whether a short search shows that the assumptions cannot all hold."""
+        check_deadline()
+        self.solver.conf_budget(conflicts)
+        return self.solver.solve_limited(_distinct(assumptions), True) is False
+
+    def implied(self, assumptions: Sequence[int]) -> list[int]:
+        """Literals that follow from the assumptions without any search."""
+        check_deadline()
+        # The solver's own method takes over Ctrl-C and does not hand it back.
+        _, implied = pysolvers.glucose41_propagate(
+            self.solver.glucose, _distinct(assumptions), 0, 0
+        )
+        return implied or []
+
+    def core(self) -> list[int]:
+        """After an unsatisfiable call, assumptions that cannot hold together."""
+        return self.solver.get_core() or []
+
+    def model(self) -> list[int]:
+        """After a satisfiable call, the true literal of each solver variable v, at index v − 1."""
+        model: list[int] = self.solver.get_model()
+        # The solver has not met the latest variables if no clause mentions them.
+        model.extend(range(-len(model) - 1, -self.size - 1, -1))
+        return model
+
+    def world(self, model: Sequence[int], variables: Iterable[Variable]) -> dict[Variable, int]:
+        """The position of each variable's value in a model; the first if nothing mentions it."""
+        known = len(model)
+        return {
+            variable: decode(b <= known and model[b - 1] > 0 for b in self._bits.get(variable, ()))
+            for variable in variables
+        }
+
+
+def _distinct(assumptions: Iterable[int]) -> dict[int, None]:
+    """Glucose has room for one decision level for each variable, and repeats would overrun it."""
+    return assumptions if isinstance(assumptions, dict) else dict.fromkeys(assumptions)
+
+
+def holds(model: Sequence[int], literal: int) -> bool:
+    """Whether a literal that existed when the model was found is true in it."""
+    return model[abs(literal) - 1] == literal

@@ -1,0 +1,104 @@
+"""The versioned JSON envelope around everything that can be saved."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from ocflogic.support import limits
+from ocflogic.support.errors import OcfError, TooLarge
+from ocflogic.support.files import Path, path_text, read_text, write_atomically
+from ocflogic.support.integers import read_integer, within_limit
+from ocflogic.text import abbreviated, integer_text, shorten
+
+FORMAT_VERSION = 1
+T = TypeVar("T")
+
+
+def json_text(value: Any, levels: int = 2, ascii_only: bool = False) -> str:
+    """JSON with exact integers of any size. The outer `levels` get one line for each item."""
+    encode = json.JSONEncoder(ensure_ascii=ascii_only, allow_nan=False).encode
+
+    def text(value: Any, depth: int) -> str:
+        if depth >= levels:
+            try:
+                return encode(value)
+            except ValueError:  # Python's limit on the digits of an integer
+                if not isinstance(value, int | dict | list | tuple):
+                    raise
+        if isinstance(value, dict):
+            brackets = "{}"
+            items = [f"{encode(str(key))}: {text(item, depth + 1)}" for key, item in value.items()]
+        elif isinstance(value, list | tuple):
+            brackets, items = "[]", [text(item, depth + 1) for item in value]
+        else:
+            return integer_text(within_limit(value)) if type(value) is int else encode(value)
+        if depth >= levels or not items:
+            return brackets[0] + ", ".join(items) + brackets[1]
+        margin = "\n" + "  " * depth
+        return brackets[0] + ",".join(f"{margin}  {item}" for item in items) + margin + brackets[1]
+
+    return text(value, 0)
+
+
+def checksum(document: Mapping[str, Any]) -> str:
+    """A digest of all else in a document, which survives changes of white space only."""
+    import hashlib
+
+    content = {key: document[key] for key in sorted(document) if key != "sha256"}
+    return hashlib.sha256(json_text(content).encode(errors="backslashreplace")).hexdigest()
+
+
+def save_document(path: Path, kind: str, body: Mapping[str, Any]) -> None:
+    """Write `body`, which holds plain JSON data, as a document of this `kind`."""
+    document = {"format": "ocflogic", "version": FORMAT_VERSION, "kind": kind, **body}
+    text = json_text({**document, "sha256": checksum(document)}) + "\n"
+    data = text.encode(errors="backslashreplace")
+    if len(data) > limits.SAVED_BYTES:
+        cause = f"the file would be larger than {limits.SAVED_BYTES // 2**20} MiB, the limit"
+        raise TooLarge(cause).in_file(path_text(path))
+    write_atomically(path, data)
+
+
+def load_document(path: Path, kind: str, restore: Callable[[dict[str, Any]], T]) -> T:
+    """Read a document of this `kind` and build its object.
+
+    `restore` may index and unpack freely: data of the wrong shape is reported as damage.
+    """
+    name = path_text(path)
+    text = read_text(name, limits.SAVED_BYTES)
+    try:
+        document = json.loads(text, parse_int=read_integer)
+        _check_envelope(document, kind)
+        return restore(document)
+    except json.JSONDecodeError as error:
+        cause = f"the file is damaged or not JSON: {error.msg}"
+        raise OcfError(cause).at(text, error.pos, name) from None
+    except OcfError as error:
+        raise error.in_file(name) from None
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
+        cause = f"the file is damaged: it does not have the layout of a saved {kind}"
+        raise OcfError(cause).in_file(name) from error
+
+
+def _check_envelope(document: Any, kind: str) -> None:
+    if not isinstance(document, dict) or document.get("format") != "ocflogic":
+        raise OcfError("this is not a file that ocflogic saved")
+    version = document["version"]
+    if type(version) is not int or version < 1:
+        raise ValueError(version)
+    if version > FORMAT_VERSION:
+        raise OcfError(
+            f"the file has format version {abbreviated(version)}, which is newer than this "
+            f"ocflogic reads ({FORMAT_VERSION}); upgrade ocflogic"
+        )
+    if document["sha256"] != checksum(document):
+        raise OcfError("the file is damaged: its content does not match its checksum")
+    if document["kind"] != kind:
+        raise OcfError(f"the file holds a saved {shorten(document['kind'])}, not a {kind}")

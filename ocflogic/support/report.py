@@ -1,0 +1,29 @@
+"""What the answers that are more than a number have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+from ocflogic.support.markup import html_text
+from ocflogic.text import printable
+
+
+class Report(ABC):
+    """An answer that prints itself at a prompt and in a notebook."""
+
+    @abstractmethod
+    def lines(self) -> Iterable[str]:
+        """The answer for people, kept short."""
+
+    @abstractmethod
+    def data(self) -> Any:
+        """The answer as lists, dictionaries, text and exact numbers."""
+
+    def __str__(self) -> str:
+        return "\n".join(map(printable, self.lines()))
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<div>{html_text(line)}</div>" for line in self.lines())

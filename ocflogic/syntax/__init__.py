@@ -1,0 +1,1 @@
+"""Formulas as text and as sympy expressions: reading them, and writing them back."""
