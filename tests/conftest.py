@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from ocflogic.cli.main import main
@@ -37,3 +39,20 @@ def run_script(tmp_path, capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--collections",
+        metavar="FOLDER",
+        help="a folder with public belief bases in clkr/ and public models in models/",
+    )
+
+
+@pytest.fixture
+def collections(request):
+    """The folder of outside collections. Without the option, the test is skipped."""
+    folder = request.config.getoption("--collections")
+    if folder is None:
+        pytest.skip("needs --collections=FOLDER")
+    return Path(folder).resolve(strict=True)
