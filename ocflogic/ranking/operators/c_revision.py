@@ -1,14 +1,16 @@
 """c-revision (Kern-Isberner): each conditional adds an impact to the worlds that falsify it.
 
-The impacts are settled as Dijkstra's algorithm settles distances. Once all is believed, a world
-that falsifies a conditional ranks above the best one that verifies it. So among the open
-conditionals, the one verified at the lowest rank is verified there by a world that falsifies none
-of them, and that rank is known already. It gets the least impact that lifts above this rank the
-worlds which falsify it and no other open one. Each impact is then as low as the earlier ones allow,
-so the result is Pareto-minimal.
+The impacts are settled as Dijkstra's algorithm settles distances. Call κ(AB) + strength the
+*threshold* of a conditional: once it is accepted, no world that falsifies it ranks lower. Among the
+open conditionals take one whose threshold will be least. Its best verifying world lies below all
+their thresholds, so it falsifies none of them, and its rank is known already. This conditional gets
+the least impact that lifts to its threshold the worlds which falsify it and no other open one. The
+remaining worlds are lifted later, to thresholds that are no lower. Each impact is then as low as
+the earlier ones allow, so the result is Pareto-minimal.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from heapq import heappop, heappush
 
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.conditional import Conditional
@@ -30,45 +32,72 @@ def c_revise(engine: Engine, conditionals: Sequence[Conditional]) -> None:
     normalise(engine)
 
 
-def add_impacts(engine: Engine, conditionals: Sequence[Conditional]) -> list[int]:
-    """Shift by minimal impacts, and return them. Their order breaks ties among the conditionals."""
-    impacts = [0] * len(conditionals)
-    verified = {index: conditional.verified for index, conditional in enumerate(conditionals)}
-    kept = {index: ~conditional.falsified for index, conditional in enumerate(conditionals)}
+def add_impacts(
+    engine: Engine, conditionals: Sequence[Conditional], strengths: Sequence[int] | None = None
+) -> list[int]:
+    """Shift by minimal impacts that bring each conditional to its strength, and return them.
+
+    Strengths are 1 or more, and 1 by default. The order of the conditionals breaks ties.
+    """
+    strengths = [1] * len(conditionals) if strengths is None else strengths
+    impacts, threshold = [0] * len(conditionals), 0
+    verified = [conditional.verified for conditional in conditionals]
+    weakest_first = sorted(range(len(conditionals)), key=strengths.__getitem__)
+    kept = {index: ~conditionals[index].falsified for index in weakest_first}
     while kept:
         unbroken = conjunction(kept.values())
-        rank = engine.least(disjunction(verified[index] for index in kept) & unbroken)
-        if rank is None:
-            # Coming in above all others, the new worlds cannot upset what is settled.
-            _include_tolerating(engine, [conditionals[index] for index in kept], unbroken)
+        lowest = _lowest_threshold(engine, list(kept), verified, strengths, unbroken)
+        if lowest is None:
+            # Coming in above all thresholds so far, the new worlds cannot upset what is settled.
+            rank = max(threshold, (engine.greatest(TRUE) or 0) + 1)
+            _include_tolerating(engine, [conditionals[index] for index in kept], unbroken, rank)
             continue
-        for index in list(_verified_at(engine, rank, list(kept), verified, unbroken)):
+        threshold, indices = lowest
+        for index in sorted(indices):
             check_deadline()
             falsified = ~kept.pop(index)
             against = engine.least(conjunction([falsified, *kept.values()]))
-            if against is not None and against <= rank:
-                impacts[index] = rank + 1 - against
+            if against is not None and against < threshold:
+                impacts[index] = threshold - against
                 engine.shift(falsified, impacts[index])
     return impacts
 
 
-def _verified_at(
-    engine: Engine, rank: int, indices: list[int], verified: dict[int, Formula], within: Formula
-) -> Iterator[int]:
-    """Those with a verifying world at `rank`, the least that any has. Halving skips the others."""
-    if len(indices) == 1:
-        yield indices[0]
-        return
-    middle = len(indices) // 2
-    for half in (indices[:middle], indices[middle:]):
+def _lowest_threshold(
+    engine: Engine,
+    weakest_first: list[int],
+    verified: Sequence[Formula],
+    strengths: Sequence[int],
+    within: Formula,
+) -> tuple[int, list[int]] | None:
+    """The least threshold and the conditionals that have it; `None` if none is verified `within`.
+
+    One query bounds the thresholds of a whole group, so halving the groups skips most of them.
+    """
+    groups: list[tuple[int, list[int]]] = []
+
+    def add(group: list[int]) -> None:
         check_deadline()
-        if engine.least(disjunction(verified[index] for index in half) & within) == rank:
-            yield from _verified_at(engine, rank, half, verified, within)
+        rank = engine.least(disjunction(verified[index] for index in group) & within)
+        if rank is not None:
+            heappush(groups, (rank + strengths[group[0]], group))
+
+    add(weakest_first)
+    threshold, found = 0, list[int]()
+    while groups and not (found and groups[0][0] > threshold):
+        threshold, group = heappop(groups)
+        if len(group) == 1:
+            found += group
+        else:
+            add(group[: len(group) // 2])
+            add(group[len(group) // 2 :])
+    return (threshold, found) if found else None
 
 
-def _include_tolerating(engine: Engine, rules: list[Conditional], unbroken: Formula) -> None:
+def _include_tolerating(
+    engine: Engine, rules: list[Conditional], unbroken: Formula, rank: int
+) -> None:
     """No known world verifies one of the rules and keeps all, so get to know some that do."""
-    rank = (engine.greatest(TRUE) or 0) + 1
     if not any(engine.include(rule.verified & unbroken, rank) for rule in rules):
         more = f" and {len(rules) - _NAMED} more" if len(rules) > _NAMED else ""
         raise OcfError(
