@@ -4,17 +4,22 @@ import argparse
 import os
 import signal
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
-from itertools import product
+from contextlib import contextmanager, suppress
+from itertools import combinations, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ocflogic.cli.output import print_json
+from ocflogic.support import file_kinds
+from ocflogic.support.activity import working_on
 from ocflogic.support.errors import OcfError
-from ocflogic.support.files import write_atomically
+from ocflogic.support.figures import picture_format, save_figure
+from ocflogic.support.files import check_output, is_stream, write_atomically
 from ocflogic.text import counted
 
 if TYPE_CHECKING:
-    from ocflogic.rl.experiments import Result, Setting
+    from ocflogic.rl.experiments import Journal, Result, Setting
 
 RUNS = 20
 # Options that take lists, from the slowest to the fastest changing in the output.
@@ -108,34 +113,55 @@ def _add_outputs(group: Any, task: str) -> None:
     add("--plot", metavar="FILE", help="draw the curves (.png, .svg or .pdf)")
     if task != "corridor":
         add("--paths", metavar="FILE", help="draw the learned paths")
-    add("--quiet", action="store_true", help="show no progress bar")
+    add("--quiet", action="store_true", help="show no progress")
 
 
 def run(args: argparse.Namespace) -> int:
     """Run the experiment."""
-    from ocflogic.rl.experiments import plots
+    from ocflogic.rl.experiments import Journal, run_experiment
 
-    for picture in filter(None, (args.plot, args.paths)):
-        plots.picture_format(picture)
-    for path in filter(None, (args.plot, args.paths, args.csv)):
-        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-            raise OcfError("this must name a file in a folder that exists").in_file(path)
-    outputs = list(filter(None, (args.plot, args.paths, args.csv, args.journal)))
-    if len(set(map(os.path.realpath, outputs))) < len(outputs):
-        raise OcfError("two options name the same file, and one would overwrite the other")
+    _check_outputs(args)
     asked = _settings(args)
     # Without the control, a plot would credit the ranking with what less exploring does.
     controls = _controls(asked) if args.plot else []
-    results = _results(args, list(dict.fromkeys(asked + controls)))
-    shown = results[: len(asked)]
-    try:
-        if args.json:
-            print_json(shown[0].data() if len(shown) == 1 else [result.data() for result in shown])
-        else:
-            print(*_table(shown), sep="\n")
-    finally:  # even if the reader of a pipe has left
-        _write_files(args, shown, results)
+    default_runs = TASKS[args.task].paper_runs if args.paper else RUNS
+    journal = Journal(args.journal)
+    with _keeping_runs(journal, args.task):
+        working_on(f"training agents on the {args.task}")
+        results = run_experiment(
+            list(dict.fromkeys(asked + controls)),
+            default_runs if args.runs is None else args.runs,
+            args.seed,
+            workers=args.workers,
+            scheduler=args.scheduler,
+            journal=journal,
+            progress=not args.quiet,
+        )
+        shown = results[: len(asked)]
+        try:
+            if args.json:
+                print_json(shown[0].data() if len(shown) == 1 else [each.data() for each in shown])
+            else:
+                print(*_table(shown), sep="\n")
+        finally:  # even if the reader of a pipe has left
+            working_on("writing the results")
+            _write_files(args, shown, results)
     return 0
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    """Refuse now what would otherwise be refused after hours of work."""
+    pictures = [path for path in (args.plot, args.paths) if path]
+    for picture in pictures:
+        picture_format(picture)
+        check_output(picture, file_kinds.PICTURE)
+    if args.csv:
+        check_output(args.csv, file_kinds.TABLE)
+    files = [path for path in (*pictures, args.csv, args.journal) if path and not is_stream(path)]
+    for pair in combinations(files, 2):
+        linked = all(map(os.path.exists, pair)) and os.path.samefile(*pair)
+        if linked or os.path.realpath(pair[0]) == os.path.realpath(pair[1]):
+            raise OcfError("two options name the same file, and one would overwrite the other")
 
 
 def _write_files(
@@ -145,11 +171,11 @@ def _write_files(
     from ocflogic.rl.experiments.results import csv_text
 
     if args.csv:
-        write_atomically(args.csv, csv_text(shown))
+        write_atomically(args.csv, csv_text(shown), file_kinds.TABLE)
     if args.plot:
-        plots.save_figure(plots.plot_curves(with_controls), args.plot)
+        save_figure(plots.plot_curves(with_controls), args.plot)
     if args.paths:
-        plots.save_figure(plots.plot_paths(shown), args.paths)
+        save_figure(plots.plot_paths(shown), args.paths)
 
 
 def _settings(args: argparse.Namespace) -> list["Setting"]:
@@ -180,32 +206,44 @@ def _controls(settings: Sequence["Setting"]) -> list["Setting"]:
     return [Setting(s.task, "control", s.episodes, futile=s.futile) for s in walks]
 
 
-def _results(args: argparse.Namespace, settings: Sequence["Setting"]) -> list["Result"]:
-    from ocflogic.rl.experiments import Journal, run_experiment
+@contextmanager
+def _keeping_runs(journal: "Journal", task: str) -> Iterator[None]:
+    """Put the finished runs in a file if the block is stopped or fails."""
+    # `kill`, batch systems and a closed terminal stop an experiment as Ctrl-C does. A signal that
+    # is ignored, as under `nohup`, stays so.
+    stops = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    before = {s: signal.getsignal(s) for s in stops if signal.getsignal(s) != signal.SIG_IGN}
 
-    default_runs = TASKS[args.task].paper_runs if args.paper else RUNS
-    journal = Journal(args.journal)
-    # `kill`, `timeout` and batch systems stop an experiment as Ctrl-C does.
-    on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    def stop(*_: object) -> None:
+        # A closed terminal sends its signal twice, and the second must not cut the saving short.
+        for number in before:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
     try:
-        return run_experiment(
-            settings,
-            default_runs if args.runs is None else args.runs,
-            args.seed,
-            workers=args.workers,
-            scheduler=args.scheduler,
-            journal=journal,
-            progress=not args.quiet,
-        )
-    except BaseException:
-        if journal.runs:
+        for number in before:
+            signal.signal(number, stop)
+        yield
+    except BaseException as error:
+        if journal.runs and not isinstance(error, BrokenPipeError):
             if journal.path is None:
-                journal.keep_in(f"ocflogic-{args.task}-runs.jsonl")
+                _rescue(journal, f"ocflogic-{task}-runs")
             kept = counted(len(journal.runs), "finished run")
-            print(f"kept {kept}; to go on, use --journal {journal.path}", file=sys.stderr)
+            with suppress(OSError):  # The terminal may be gone.
+                print(f"kept {kept}; to go on, use --journal {journal.path}", file=sys.stderr)
         raise
     finally:
-        signal.signal(signal.SIGTERM, on_termination)
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _rescue(journal: "Journal", stem: str) -> None:
+    try:
+        journal.keep_in(f"{stem}.jsonl")
+    except OcfError:  # The folder is closed to us, or the name is taken by something else.
+        descriptor, name = tempfile.mkstemp(".jsonl", f"{stem}-")
+        os.close(descriptor)
+        journal.keep_in(name)
 
 
 def _table(results: Sequence["Result"]) -> Iterator[str]:

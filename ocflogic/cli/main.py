@@ -6,9 +6,12 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 from ocflogic import __version__
+from ocflogic.support.activity import status_line
 from ocflogic.support.errors import OcfError, Undecided
+from ocflogic.support.files import protecting_inputs
 
 COMMANDS = {
     "run": "run a script of revisions and queries",
@@ -30,7 +33,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = _parser(words[0] if words else None).parse_args(words)
-        status: int = arguments.run(arguments)
+        # The prompt shows a status line for each statement, and none while it waits.
+        shown = nullcontext() if words[0] == "repl" else status_line_for(arguments)
+        with protecting_inputs(), shown:
+            status: int = arguments.run(arguments)
         sys.stdout.flush()
     except OcfError as error:
         return report(error)
@@ -38,7 +44,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("error: out of memory", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
+        with suppress(OSError):  # A closed terminal may be what interrupted.
+            print("interrupted", file=sys.stderr)
         return INTERRUPTED
     except OSError as error:
         # Python would complain again when it flushes at exit.
@@ -53,6 +60,18 @@ def report(error: Exception) -> int:
     """Print an error, and return the exit status for it."""
     print(f"error: {error}", file=sys.stderr)
     return UNDECIDED if isinstance(error, Undecided) else BAD_INPUT
+
+
+def status_line_for(arguments: argparse.Namespace) -> AbstractContextManager[None]:
+    """The status line of a command, with the options that bound its work."""
+    options = vars(arguments)
+    if options.get("quiet") or options.get("progress") is False:
+        return nullcontext()
+    if "timeout" not in options:
+        return status_line("bound it with --runs or --episodes")
+    if arguments.timeout is None:
+        return status_line("bound it with --timeout SECONDS")
+    return status_line(f"--timeout is {arguments.timeout:g} s")
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:

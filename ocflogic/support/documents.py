@@ -4,13 +4,12 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from ocflogic.support import limits
+from ocflogic.support import file_kinds, limits
 from ocflogic.support.errors import OcfError, TooLarge
 from ocflogic.support.files import Path, path_text, read_text, write_atomically
 from ocflogic.support.integers import read_integer, within_limit
 from ocflogic.text import abbreviated, integer_text, shorten
 
-FORMAT_VERSION = 1
 T = TypeVar("T")
 
 
@@ -48,19 +47,42 @@ def checksum(document: Mapping[str, Any]) -> str:
     return hashlib.sha256(json_text(content).encode(errors="backslashreplace")).hexdigest()
 
 
-def save_document(path: Path, kind: str, body: Mapping[str, Any]) -> None:
+def envelope(kind: str, version: int = 1) -> dict[str, Any]:
+    """The keys that every saved file starts with. Each kind counts its own versions."""
+    return {"format": "ocflogic", "version": version, "kind": kind}
+
+
+def check_envelope(document: Any, kind: str, newest: int = 1) -> None:
+    """Refuse what is not of this `kind`, or has a later version than `newest`."""
+    if not isinstance(document, dict) or document.get("format") != "ocflogic":
+        raise OcfError("this is not a file that ocflogic saved")
+    version, found = document.get("version"), document.get("kind")
+    if type(version) is not int or version < 1 or not isinstance(found, str):
+        raise OcfError("the file is damaged: it does not name its kind and version")
+    if found != kind:
+        raise OcfError(f"the file holds a saved {shorten(found)}, not a {kind}")
+    if version > newest:
+        raise OcfError(
+            f"the file has format version {abbreviated(version)}, which is newer than this "
+            f"ocflogic reads ({newest}); upgrade ocflogic"
+        )
+
+
+def save_document(path: Path, kind: str, body: Mapping[str, Any], version: int = 1) -> None:
     """Write `body`, which holds plain JSON data, as a document of this `kind`."""
-    document = {"format": "ocflogic", "version": FORMAT_VERSION, "kind": kind, **body}
+    document = {**envelope(kind, version), **body}
     text = json_text({**document, "sha256": checksum(document)}) + "\n"
     data = text.encode(errors="backslashreplace")
     if len(data) > limits.SAVED_BYTES:
         cause = f"the file would be larger than {limits.SAVED_BYTES // 2**20} MiB, the limit"
         raise TooLarge(cause).in_file(path_text(path))
-    write_atomically(path, data)
+    write_atomically(path, data, file_kinds.SAVED)
 
 
-def load_document(path: Path, kind: str, restore: Callable[[dict[str, Any]], T]) -> T:
-    """Read a document of this `kind` and build its object.
+def load_document(
+    path: Path, kind: str, restore: Callable[[dict[str, Any]], T], newest: int = 1
+) -> T:
+    """Read a document of this `kind`, of any version up to `newest`, and build its object.
 
     `restore` may index and unpack freely: data of the wrong shape is reported as damage.
     """
@@ -68,7 +90,9 @@ def load_document(path: Path, kind: str, restore: Callable[[dict[str, Any]], T])
     text = read_text(name, limits.SAVED_BYTES)
     try:
         document = json.loads(text, parse_int=read_integer)
-        _check_envelope(document, kind)
+        check_envelope(document, kind, newest)
+        if document["sha256"] != checksum(document):
+            raise OcfError("the file is damaged: its content does not match its checksum")
         return restore(document)
     except json.JSONDecodeError as error:
         cause = f"the file is damaged or not JSON: {error.msg}"
@@ -85,20 +109,3 @@ def load_document(path: Path, kind: str, restore: Callable[[dict[str, Any]], T])
     ) as error:
         cause = f"the file is damaged: it does not have the layout of a saved {kind}"
         raise OcfError(cause).in_file(name) from error
-
-
-def _check_envelope(document: Any, kind: str) -> None:
-    if not isinstance(document, dict) or document.get("format") != "ocflogic":
-        raise OcfError("this is not a file that ocflogic saved")
-    version = document["version"]
-    if type(version) is not int or version < 1:
-        raise ValueError(version)
-    if version > FORMAT_VERSION:
-        raise OcfError(
-            f"the file has format version {abbreviated(version)}, which is newer than this "
-            f"ocflogic reads ({FORMAT_VERSION}); upgrade ocflogic"
-        )
-    if document["sha256"] != checksum(document):
-        raise OcfError("the file is damaged: its content does not match its checksum")
-    if document["kind"] != kind:
-        raise OcfError(f"the file holds a saved {shorten(document['kind'])}, not a {kind}")

@@ -1,10 +1,14 @@
 """Run independent jobs in this process, on local processes or on a Dask cluster."""
 
+import os
+import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from ocflogic.support import activity
 from ocflogic.support.errors import OcfError
 from ocflogic.support.integers import natural_number
 from ocflogic.support.optional import require
@@ -38,15 +42,18 @@ def fan_out(
             results = map(function, jobs)
         else:
             joblib = require("joblib", "parallel")
-            if scheduler is not None:
-                _join_cluster(scheduler, stack)
-                stack.enter_context(joblib.parallel_config(backend="dask"))
+            if scheduler is None:
+                watch = {"initializer": _end_with_parent, "initargs": (os.getpid(),)}
+                stack.enter_context(joblib.parallel_config(backend="loky", **watch))
+            else:
+                _join_cluster(joblib, scheduler, stack)
             pool = joblib.Parallel(
                 n_jobs=min(workers, len(jobs) or 1) if workers else -1, return_as="generator"
             )
             results = stack.enter_context(closing(pool(map(joblib.delayed(function), jobs))))
         if progress is not None:
-            bar = require("tqdm", "parallel").tqdm(results, desc=progress, total=len(jobs))
+            tqdm = require("tqdm", "parallel").tqdm
+            bar = tqdm(results, desc=progress, total=len(jobs), postfix=activity.how_to_bound())
             results = stack.enter_context(bar)
         try:
             yield from results
@@ -54,9 +61,29 @@ def fan_out(
             raise OcfError("a worker process died, perhaps for lack of memory") from error
 
 
-def _join_cluster(scheduler: str, stack: ExitStack) -> None:
+def _end_with_parent(parent: int) -> None:
+    """In a worker: stop soon after the parent is gone, which `kill -9` lets nobody announce."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":  # Elsewhere an orphan keeps its parent's number.
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _join_cluster(joblib: Any, scheduler: str, stack: ExitStack) -> None:
     distributed = require("distributed", "cluster")
     try:
         stack.enter_context(distributed.Client(scheduler, timeout=CONNECT_SECONDS))
     except (OSError, ValueError) as error:
         raise OcfError(f"cannot reach a Dask scheduler at {scheduler!r}: {error}") from None
+    stack.enter_context(joblib.parallel_config("dask", wait_for_workers_timeout=CONNECT_SECONDS))
+    try:
+        joblib.effective_n_jobs()  # This waits for a cluster that starts its workers on demand.
+    except TimeoutError:
+        raise OcfError(
+            f"the Dask scheduler at {scheduler!r} has no workers; "
+            f"start some with: dask worker {scheduler}"
+        ) from None

@@ -1,7 +1,5 @@
 """A picture of how worlds move between ranks."""
 
-import io
-import os
 from collections.abc import Sequence
 from itertools import groupby, islice
 from typing import Any
@@ -11,13 +9,11 @@ from ocflogic.logic.formula import TRUE, assignment
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.queries.worlds import named
 from ocflogic.ranking.reports.rank_table import compact
-from ocflogic.support.errors import OcfError, TooLarge
-from ocflogic.support.files import Path, path_text, write_atomically
-from ocflogic.support.optional import require
+from ocflogic.support.errors import TooLarge
+from ocflogic.support.figures import Drawing
 from ocflogic.text import abbreviated, shorten
 
 _MOST_WORLDS = 200
-_FORMATS = ("png", "svg", "pdf")
 _LOOKS = {
     -1: ("#0072b2", "more plausible"),
     0: ("#999999", "same rank"),
@@ -26,15 +22,26 @@ _LOOKS = {
 _ROW_INCHES, _LETTER_INCHES, _GAP_INCHES = 0.26, 0.078, 2.0
 
 
-class Picture:
-    """Two tables of ranks with a line for each world. `figure` is the matplotlib figure."""
+class Picture(Drawing):
+    """Two tables of ranks, before and after a change, with a line for each world.
+
+    `Ranking.picture` makes one.
+
+    Attributes:
+        moves: For each world shown, the world, its rank before and its rank after.
+
+    Examples:
+        >>> from ocflogic import Ranking
+        >>> Ranking.uniform(["rain"]).revise("rain").picture().moves
+        [({'rain': False}, 0, 1), ({'rain': True}, 0, 0)]
+    """
 
     def __init__(
         self, before: Engine, after: Engine, variables: Sequence[Variable], limit: int, title: str
     ) -> None:
         if limit > _MOST_WORLDS:
             raise TooLarge(f"a picture shows {_MOST_WORLDS} worlds of each ranking at most")
-        figures = require("matplotlib.figure", "plot")
+        super().__init__()
         leading = (islice(ranks.ascending(TRUE, variables), limit) for ranks in (before, after))
         worlds = sorted({tuple(values) for rows in leading for values, _ in rows})
         cubes = [assignment(zip(variables, world, strict=True)) for world in worlds]
@@ -42,23 +49,7 @@ class Picture:
             (named(variables, world), as_rank(before.least(cube)), as_rank(after.least(cube)))
             for world, cube in zip(worlds, cubes, strict=True)
         ]
-        self.figure = figures.Figure()
         self._draw(shorten(title, 70))
-
-    def save(self, path: Path) -> None:
-        """Write a .png, .svg or .pdf file."""
-        kind = os.path.splitext(path_text(path))[1][1:].lower()
-        if kind not in _FORMATS:
-            raise OcfError("a picture's file name must end in .png, .svg or .pdf")
-        write_atomically(path, self._rendered(kind))
-
-    def _repr_png_(self) -> bytes:
-        return self._rendered("png", 100)
-
-    def _rendered(self, kind: str, resolution: int = 150) -> bytes:
-        stream = io.BytesIO()
-        self.figure.savefig(stream, format=kind, dpi=resolution, bbox_inches="tight")
-        return stream.getvalue()
 
     def _draw(self, title: str) -> None:
         labels = [" ".join(compact(world, "¬")) for world, _, _ in self.moves]
@@ -76,7 +67,7 @@ class Picture:
             ends = (column, width - column), (left[index], right[index])
             (lines[meaning],) = axes.plot(*ends, color=colour, marker="o", markersize=3)
         if lines:
-            place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 3}
+            place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 3}
             axes.legend(lines.values(), lines, frameon=False, fontsize=9, **place)
 
     def _draw_table(

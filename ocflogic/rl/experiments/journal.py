@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from collections.abc import Iterator
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,11 +11,16 @@ from typing import Any, NamedTuple
 from ocflogic.rl.checks import finite
 from ocflogic.rl.experiments.results import Run
 from ocflogic.rl.experiments.setting import Setting
-from ocflogic.support import limits
+from ocflogic.support import file_kinds, limits
+from ocflogic.support.documents import check_envelope, envelope
 from ocflogic.support.errors import OcfError
-from ocflogic.support.files import Path, path_text, read_text, write_atomically
+from ocflogic.support.files import Path, append, is_stream, path_text, read_text, write_atomically
 
-HEADER = {"format": "ocflogic", "version": 1, "kind": "runs"}
+KIND = "runs"
+_HEADER = json.dumps(envelope(KIND))
+_RUN_START = '{"setting"'
+# Where a journal starts. That is within a line if the journal before it was cut short.
+_JOURNAL_START = re.compile(r'\ufeff?(?=\{\s*"format"\s*:)')
 
 
 class Job(NamedTuple):
@@ -25,9 +32,27 @@ class Job(NamedTuple):
 
 
 class Journal:
-    """Runs by their jobs. With a file, each run is appended as one line of JSON when it ends.
+    """The finished runs of experiments. With a file, each run is appended to it when it ends.
 
-    One file can serve any number of settings and seeds.
+    One file can serve any number of settings and seeds, and files joined end to end are a journal
+    too. A run whose writing was cut short is dropped, and so made again.
+
+    Args:
+        path: The file. The runs that it has already are read.
+
+    Attributes:
+        runs: Each finished run, by its setting, seed and number.
+        path: The file, or None.
+
+    Raises:
+        OcfError: The file is damaged, is no journal or cannot be written. It is left as it was.
+
+    Examples:
+        >>> from ocflogic.rl.experiments import Journal, Setting, run_experiment
+        >>> setting = Setting("cliff", "plain", episodes=2)
+        >>> _ = run_experiment(setting, runs=3, workers=1, journal="runs.jsonl")
+        >>> len(Journal("runs.jsonl").runs)
+        3
     """
 
     def __init__(self, path: "Path | None" = None) -> None:
@@ -37,48 +62,85 @@ class Journal:
             self.keep_in(path)
 
     def keep_in(self, path: Path) -> None:
-        """Merge with the runs in a file, if there is one, and append to it from now on."""
+        """Merge with the runs in a file, if there is one, and append to it from now on.
+
+        Raises:
+            OcfError: The file is damaged, is no journal or cannot be written.
+
+        Examples:
+            >>> from ocflogic.rl.experiments import Journal, Setting, run_experiment
+            >>> journal = Journal()
+            >>> _ = run_experiment(Setting("cliff", "plain", episodes=2), runs=1, journal=journal)
+            >>> journal.keep_in("kept.jsonl")
+            >>> Journal("kept.jsonl").runs == journal.runs
+            True
+        """
         name = path_text(path)
-        if os.path.exists(name):
-            self._read(name)
-        write_atomically(name, json.dumps(HEADER) + "\n" + "".join(map(self._line, self.runs)))
+        if os.path.exists(name) and not is_stream(name):
+            try:
+                self.runs |= _read_runs(read_text(name, limits.SAVED_BYTES))
+            except OcfError as error:
+                raise error.in_file(name) from None
+        lines = "".join(map(self._line, self.runs))
+        write_atomically(name, f"{_HEADER}\n{lines}", file_kinds.JOURNAL)
         self.path = name
 
     def add(self, job: Job, run: Run) -> None:
-        """Note a finished run."""
+        """Note a finished run, and append it to the file if there is one.
+
+        Examples:
+            >>> from ocflogic.rl.experiments import Journal, Setting, run_experiment
+            >>> first, second = Journal(), Journal()
+            >>> _ = run_experiment(Setting("cliff", "plain", episodes=2), runs=1, journal=first)
+            >>> for job, run in first.runs.items():
+            ...     second.add(job, run)
+            >>> len(second.runs)
+            1
+        """
         self.runs[job] = run
         if self.path is not None:
-            try:
-                with open(self.path, "a", encoding="utf-8") as file:
-                    file.write(self._line(job))
-            except OSError as error:
-                raise OcfError(f"cannot append a run: {error.strerror}").in_file(
-                    self.path
-                ) from None
+            append(self.path, self._line(job).encode())
 
     def _line(self, job: Job) -> str:
         key = {"setting": asdict(job.setting), "seed": job.seed, "number": job.number}
         return json.dumps(key | self.runs[job]._asdict()) + "\n"
 
-    def _read(self, name: str) -> None:
-        *ended, last = read_text(name, limits.SAVED_BYTES).split("\n")
-        entries = [(number, _entry(line)) for number, line in enumerate(ended, 1) if line.strip()]
-        # What follows the last line end may be a run whose writing was cut short.
-        if last.strip() and (not entries or _entry(last) is not None):
-            entries.append((len(ended) + 1, _entry(last)))
-        if entries and entries[0][1] != HEADER:
-            raise OcfError("this is not a journal of runs, so it is left alone").in_file(name)
-        settings: dict[str, Setting] = {}
-        for number, entry in entries:
-            if entry == HEADER:  # Journals may be joined end to end.
-                continue
-            try:
-                if (key := repr(entry["setting"])) not in settings:
-                    settings[key] = Setting(**entry["setting"])
-                job = Job(settings[key], entry["seed"], entry["number"])
-                self.runs[job] = _checked_run(entry, job.setting)
-            except (OcfError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError):
-                raise OcfError(f"line {number} of the journal is damaged").in_file(name) from None
+
+def _read_runs(text: str) -> dict[Job, Run]:
+    runs: dict[Job, Run] = {}
+    settings: dict[str, Setting] = {}
+    for position, (line, entry) in enumerate(_entries(text)):
+        if isinstance(entry, dict) and entry.get("kind") == KIND:
+            check_envelope(entry, KIND)
+            continue
+        if not position:
+            raise OcfError("this is not a journal of runs, so it is left alone")
+        try:
+            if (key := repr(entry["setting"])) not in settings:
+                settings[key] = Setting(**entry["setting"])
+            job = Job(settings[key], entry["seed"], entry["number"])
+            runs[job] = _checked_run(entry, job.setting)
+        except (OcfError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError):
+            raise OcfError(f"line {line} of the journal is damaged") from None
+    return runs
+
+
+def _entries(text: str) -> Iterator[tuple[int, Any]]:
+    """Each line's number and JSON value, but for a cut-off last line of each joined journal."""
+    journals, first_line = _JOURNAL_START.split(text), 1
+    for journal in journals:
+        lines = journal.rstrip().split("\n")
+        if len(journals) > 1 and _is_cut_off(lines[-1]):
+            lines.pop()
+        for number, line in enumerate(lines, first_line):
+            if line.strip():
+                yield number, _entry(line)
+        first_line += journal.count("\n")
+
+
+def _is_cut_off(line: str) -> bool:
+    starts_right = _HEADER.startswith(line) or _RUN_START.startswith(line[: len(_RUN_START)])
+    return starts_right and _entry(line) is None
 
 
 def _entry(line: str) -> Any:

@@ -1,47 +1,31 @@
 """Learning curves and learned paths, as matplotlib figures."""
 
-import io
-import os
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ocflogic.rl.environments import cliff, sphere
 from ocflogic.rl.experiments.results import WINDOW, Result, Run
-from ocflogic.support.errors import OcfError, unknown
-from ocflogic.support.files import Path, path_text, write_atomically
+from ocflogic.support.errors import OcfError
+from ocflogic.support.figures import new_figure
 from ocflogic.support.optional import require
 from ocflogic.text import counted
 
-FORMATS = ("png", "svg", "pdf")
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _COLOURS = ("#555555", "#0072b2", "#56b4e9", "#cc79a7", "#009e73", "#e69f00", "#d55e00")
 _BASELINES = ("control", "linear")
 _START, _GOAL = "#d55e00", "#009e73"
 
 
-def picture_format(path: Path) -> str:
-    """The format that a file's name asks for. It also checks that plotting is installed."""
-    require("matplotlib", "plot")
-    ending = os.path.splitext(path_text(path))[1][1:].lower()
-    if ending not in FORMATS:
-        raise OcfError(unknown("unknown format of picture", ending, FORMATS)).in_file(str(path))
-    return ending
-
-
-def save_figure(figure: Any, path: Path) -> None:
-    """Write a figure atomically."""
-    content = io.BytesIO()
-    figure.savefig(content, format=picture_format(path), dpi=100)
-    write_atomically(path, content.getvalue())
-
-
-def plot_curves(results: Sequence[Result]) -> Any:
+def plot_curves(results: Sequence[Result]) -> "Figure":
     """Reward and length by episode, with 95% confidence bands. Each task gets a row."""
     tasks = _by_task(results)
     labels = list(dict.fromkeys(result.setting.agent_label for result in results))
-    figure = _figure(10, 0.7 + 3 * len(tasks))
+    figure = new_figure(10, 0.7 + 3 * len(tasks), layout="constrained")
     grid = figure.subplots(len(tasks), 2, squeeze=False)
     lines = {}
     for row, (task, group) in zip(grid, tasks.items(), strict=True):
@@ -64,7 +48,7 @@ def plot_curves(results: Sequence[Result]) -> Any:
     return figure
 
 
-def plot_paths(results: Sequence[Result]) -> Any:
+def plot_paths(results: Sequence[Result]) -> "Figure":
     """For each result, the path of the median run, by final reward and then by length of path."""
     tasks = _by_task(results)
     if any(result.setting.task == "corridor" for result in results):
@@ -72,7 +56,8 @@ def plot_paths(results: Sequence[Result]) -> Any:
     on_sphere = results[0].setting.task == "sphere"
     columns = max(map(len, tasks.values())) if on_sphere else min(2, len(results))
     rows = len(tasks) if on_sphere else -(-len(results) // columns)
-    figure = _figure(*((2.3 * columns, 2.7 * rows) if on_sphere else (5 * columns, 2 * rows)))
+    width, height = (2.3, 2.7) if on_sphere else (5, 2)
+    figure = new_figure(width * columns, height * rows, layout="constrained")
     colours = None
     for place, result in enumerate((r for group in tasks.values() for r in group), 1):
         axes, setting = figure.add_subplot(rows, columns, place), result.setting
@@ -89,10 +74,6 @@ def plot_paths(results: Sequence[Result]) -> Any:
     if colours is not None:
         figure.colorbar(colours, ax=figure.axes, label="Q / the goal's reward", shrink=0.8)
     return figure
-
-
-def _figure(width: float, height: float) -> Any:
-    return require("matplotlib.figure", "plot").Figure((width, height), layout="constrained")
 
 
 def _by_task(results: Sequence[Result]) -> dict[str, list[Result]]:

@@ -1,0 +1,66 @@
+"""Telling what kind of content a file holds, so that an output never replaces another kind."""
+
+import os
+import re
+
+SAVED = "a saved ranking or agent"
+JOURNAL = "a journal of runs"
+SCRIPT = "a script"
+BASE = "a belief base"
+QUERIES = "a list of queries"
+NETWORK = "a network"
+DIMACS = "a DIMACS model"
+PROGRAM = "a Python program"
+PICTURE = "a picture"
+TABLE = "a CSV table"
+
+HEAD_BYTES = 2**16
+
+_BY_ENDING = {
+    ".ocf": SCRIPT,
+    ".cl": BASE,
+    ".clq": QUERIES,
+    **dict.fromkeys([".bif", ".bifxml", ".xmlbif", ".xdsl", ".dsl", ".net", ".uai"], NETWORK),
+    **dict.fromkeys([".cnf", ".wcnf", ".dimacs"], DIMACS),
+    **dict.fromkeys([".py", ".ipynb"], PROGRAM),
+}
+_COMMENTS = r"(?:\s|(?:#|//|%)[^\n]*+|/\*(?s:.*?)\*/)*+"
+# What each kind starts with. The first that matches counts.
+_BY_START = {
+    JOURNAL: r'\s*\{\s*"format":\s*"ocflogic",[^{]*"kind":\s*"runs"',
+    SAVED: r'\s*\{\s*"format":\s*"ocflogic"',
+    DIMACS: r"(?:\s|c\b[^\n]*+)*+(?:p\s+w?cnf\s|(?:h|\d+)(?: +-?\d+)* +0\s)",
+    SCRIPT: _COMMENTS + r'(?:(?:var|sort|rule|fact)\s|(?:include|load)\s*")',
+    BASE: _COMMENTS + r"signature\s",
+    NETWORK: _COMMENTS
+    + r"(?:net(?:work\b[^{\n]*)?\s*\{|(?:BAYES|MARKOV)\s+\d)|<(?s:.*)<(?:smile|BIF)\b",
+    QUERIES: _COMMENTS + r"\([^\n|]*+\|[^\n]*\)[ \t]*,",
+}
+# A TweetyProject base has no first word: it is a conditional on each line, among facts.
+_CONDITIONAL_LINE = r"(?m)^[ \t]*\([^\n|]*+\|[^\n]*\)[ \t\r]*$"
+
+
+def kind_of_content(content: bytes) -> str | None:
+    """The kind that content shows by how it starts, if any."""
+    head = content[:HEAD_BYTES].decode("utf-8-sig", "replace")
+    for kind, start in _BY_START.items():
+        if re.match(start, head, re.IGNORECASE):
+            return kind
+    return BASE if re.search(_CONDITIONAL_LINE, head) else None
+
+
+def kind_of_name(name: str) -> str | None:
+    """The kind that the ending of a file's name stands for, if any."""
+    return _BY_ENDING.get(os.path.splitext(name)[1].lower())
+
+
+def kind_of_file(name: str) -> str | None:
+    """The kind of an existing file. It is None if the file is empty or of no kind listed here."""
+    try:
+        with open(name, "rb") as file:
+            head = file.read(HEAD_BYTES)
+    except PermissionError:
+        return kind_of_name(name)
+    shown = kind_of_content(head)
+    # What ocflogic saved is certain under any name. People's files are surer by their endings.
+    return shown if not head or shown in (SAVED, JOURNAL) else kind_of_name(name) or shown
