@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, TypeAlias
+from typing import ClassVar, Protocol, TypeAlias, TypeVar, cast, overload
 
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import (
@@ -18,7 +18,7 @@ from ocflogic.logic.formula import (
     negation,
 )
 from ocflogic.logic.signature import Signature, as_signature, declared_variable
-from ocflogic.logic.variable import Domain, Variable, canonical
+from ocflogic.logic.variable import Domain, Value, Variable, canonical
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge
 from ocflogic.support.integers import read_integer
@@ -26,8 +26,17 @@ from ocflogic.syntax.driver import BadWord, Builder, Grammar, load_grammar
 from ocflogic.syntax.printing import RESERVED, word
 from ocflogic.text import integer_text, shorten
 
-# Text, a parsed formula or conditional, a sympy expression, or a mapping from names to values.
-Source: TypeAlias = Any
+
+class SympyExpression(Protocol):
+    """A Boolean expression of sympy, described without importing it."""
+
+    @property
+    def free_symbols(self) -> object: ...
+
+
+# Text, a parsed formula or conditional, a mapping from names to values, or a sympy expression.
+Source: TypeAlias = str | Formula | Conditional | Mapping[str, Value] | SympyExpression
+_Parsed = TypeVar("_Parsed", Formula, Conditional)
 
 _BINARY = ("AND", "OR", "IMPLIES", "IFF")
 BAR_HINT = (
@@ -159,13 +168,40 @@ def parse_text(text: str, builder: FormulaBuilder) -> Formula | Conditional:
     return result
 
 
-def parse(source: Source, signature: Mapping[str, Domain] | Iterable[str]) -> Any:
-    """A `Formula`, or a `Conditional` for text of the form (B | A).
+@overload
+def parse(
+    source: Source, signature: Mapping[str, Domain] | Iterable[str]
+) -> Formula | Conditional: ...
+@overload
+def parse(
+    source: Source, signature: Mapping[str, Domain] | Iterable[str], kind: type[_Parsed]
+) -> _Parsed: ...
+def parse(
+    source: Source,
+    signature: Mapping[str, Domain] | Iterable[str],
+    kind: type[Formula | Conditional] | None = None,
+) -> Formula | Conditional:
+    """Read a formula, or a conditional if the text has the form (B | A).
 
-    `source` may also be a sympy expression, a mapping from names to values, or something already
-    parsed, which is checked against the signature.
+    Args:
+        source: Text, a sympy expression, a mapping from names to values, or something already
+            parsed, which is checked against the signature.
+        signature: The variables, as a `Signature` or as anything that one can be made of.
+        kind: `Formula` or `Conditional`, to be sure of the result's type. A formula B then
+            stands for the conditional (B | true).
+
+    Raises:
+        OcfError: The source is not well formed, or uses a name or value that is not declared.
+
+    >>> parse("bird -> flies", ["bird", "flies"])
+    Formula('bird -> flies')
+    >>> parse("flies", ["bird", "flies"], Conditional)
+    Conditional('(flies | true)')
     """
-    return as_query(source, as_signature(signature))
+    if kind not in (None, Formula, Conditional):
+        raise OcfError("the kind to parse must be Formula or Conditional")
+    read = as_query if kind is None else as_formula if kind is Formula else as_conditional
+    return read(source, as_signature(signature))
 
 
 def as_query(source: Source, signature: Signature) -> Formula | Conditional:
@@ -176,7 +212,10 @@ def as_query(source: Source, signature: Signature) -> Formula | Conditional:
         signature.check(source.variables)
         return source
     if isinstance(source, bool):
-        return TRUE if source else FALSE
+        raise OcfError(
+            f"Python's {source} is no formula. With sympy's symbols, == and != compare at once, so "
+            f"write Eq(x, 1) or Ne(x, 1); the constant is the text '{str(source).lower()}'"
+        )
     if isinstance(source, Mapping):
         variables = ((signature.variable(name), value) for name, value in source.items())
         return assignment((variable, variable.index(value)) for variable, value in variables)
@@ -205,7 +244,7 @@ def as_conditional(source: Source, signature: Signature) -> Conditional:
     return query if isinstance(query, Conditional) else Conditional(query)
 
 
-def as_list(sources: Any) -> list[Source]:
+def as_list(sources: Source | Iterable[Source]) -> list[Source]:
     """A list of formulas, also if one is given alone."""
     listed = isinstance(sources, Iterable) and not isinstance(sources, str | Mapping)
-    return list(sources) if listed else [sources]
+    return list(cast("Iterable[Source]", sources)) if listed else [cast("Source", sources)]
