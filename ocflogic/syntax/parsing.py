@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar, Protocol, TypeAlias, TypeVar, cast, overload
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar, cast, overload
 
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import (
@@ -179,7 +179,7 @@ def parse(
 def parse(
     source: Source,
     signature: Mapping[str, Domain] | Iterable[str],
-    kind: type[Formula | Conditional] | None = None,
+    kind: type | None = None,
 ) -> Formula | Conditional:
     """Read a formula, or a conditional if the text has the form (B | A).
 
@@ -244,7 +244,7 @@ def as_conditional(source: Source, signature: Signature) -> Conditional:
     return query if isinstance(query, Conditional) else Conditional(query)
 
 
-def as_list(sources: Source | Iterable[Source]) -> list[Source]:
+def as_list(sources: object) -> list[Any]:
     """A list of formulas, also if one is given alone."""
     listed = isinstance(sources, Iterable) and not isinstance(sources, str | Mapping)
-    return list(cast("Iterable[Source]", sources)) if listed else [cast("Source", sources)]
+    return list(cast("Iterable[Any]", sources)) if listed else [sources]
