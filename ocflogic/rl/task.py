@@ -1,9 +1,8 @@
 """An environment together with the words in which an agent describes it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, TypeVar
 
 import gymnasium
 import numpy as np
@@ -12,54 +11,55 @@ from gymnasium import spaces
 from ocflogic.features.language import Language
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Domain, Value, Variable
-from ocflogic.rl.spaces import default_variables, position_reader, value_ranges
+from ocflogic.rl.bins import Binning, Bins
+from ocflogic.rl.spaces import default_action_names, default_variables, position_reader
+from ocflogic.rl.vocabulary import ACTION, Actions, State, Vocabulary, value_reader
 from ocflogic.support.errors import OcfError
 from ocflogic.text import counted, shorten
 
-ACTION = "action"
+Observation = TypeVar("Observation")
+Action = TypeVar("Action")
+
 _NO_MASK = "an action mask is an array with 1 for each legal action and 0 for each other"
-
-# The position of each variable's value, or the names of the seen features.
-State: TypeAlias = tuple[Any, ...]
-# Positions among the task's actions.
-Actions: TypeAlias = Sequence[int]
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """All that an agent knows of its task. Without `variables`, states are sets of features."""
-
-    action: Variable
-    variables: tuple[Variable, ...] | None
-
-    def __post_init__(self) -> None:
-        if any(variable.name == ACTION for variable in self.variables or ()):
-            raise OcfError(
-                f"the name '{ACTION}' stands for the agent's choice; rename the variable"
-            )
-
-    def require_features(self, agent: str) -> None:
-        """Refuse a task with variables."""
-        if self.variables is not None:
-            raise OcfError(f"a {agent} needs a task with features=, not variables")
 
 
 class Task:
-    """A Gymnasium environment with discrete actions, and how to decode its observations.
+    """A Gymnasium environment with discrete actions, and how to read its observations.
 
-    Give `variables`, as for a `Signature`, and `decode`, which turns an observation into their
-    values, in order or by name. Or give `features`, which turns it into names of features. With
-    neither, a `MultiBinary` observation is a set of features `f0`, `f1` and so on, and each number
-    of any other discrete observation is a variable. `actions` names the actions.
+    With none of the options, each number of a discrete observation is a variable, and a
+    `MultiBinary` observation is a set of features `f0`, `f1` and so on.
+
+    Args:
+        env: The environment. Its action space must be `Discrete`.
+        variables: Each variable's values, as for a `Signature`.
+        decode: Turns an observation into the variables' values, in order or by name. With `bins`,
+            it returns the numbers to be binned.
+        bins: For each number of the observation, a name and the edges between its bins, or how
+            many even bins it has. One integer gives every real number that many even bins.
+        features: Turns an observation into the names of the features that are seen.
+        actions: The names of the actions, in their order.
+
+    Raises:
+        OcfError: The options contradict each other, or do not fit the environment's spaces.
+
+    Examples:
+        >>> import gymnasium
+        >>> car = gymnasium.make("MountainCar-v0")
+        >>> task = Task(car, bins={"x": [-0.5], "v": [-0.01, 0.01]})
+        >>> task.vocabulary.values(task.decode([-0.7, 0.03]))
+        {'x': 0, 'v': 2}
     """
+
+    decode: Callable[[object], State]
 
     def __init__(
         self,
-        env: gymnasium.Env[Any, Any],
+        env: gymnasium.Env[Observation, Action],
         *,
         variables: Mapping[str, Domain] | None = None,
-        decode: Callable[[Any], Iterable[Value] | Mapping[str, Value]] | None = None,
-        features: Callable[[Any], Iterable[str]] | None = None,
+        decode: Callable[[Observation], object] | None = None,
+        bins: Bins | None = None,
+        features: Callable[[Observation], Iterable[str | int]] | None = None,
         actions: Iterable[Value] | None = None,
     ) -> None:
         if not isinstance(env, gymnasium.Env):
@@ -67,15 +67,33 @@ class Task:
         space = env.action_space
         if not isinstance(space, spaces.Discrete):
             raise OcfError(f"the action space must be Discrete, not {type(space).__name__}")
-        self.env = env
+        if not all(function is None or callable(function) for function in (decode, features)):
+            raise OcfError("decode= and features= take a function of the observation")
+        self.env: gymnasium.Env[Any, Any] = env
         self.first_action = int(space.start)
-        action = _action_variable(env, value_ranges(space)[0], actions)
-        declared, self.decode = _decoder(env, variables, decode, features)
-        self.vocabulary = Vocabulary(action, declared)
         self._all_actions = tuple(range(space.n))
+        numbers = range(self.first_action, self.first_action + int(space.n))
+        action = _action_variable(env, numbers, actions)
+        if bins is None:
+            declared, self.decode = _decoder(env, variables, decode, features)
+            self.vocabulary = Vocabulary(action, declared)
+        elif variables is not None or features is not None:
+            raise OcfError("bins= makes the variables, so leave out variables= and features=")
+        else:
+            self.decode = binning = Binning(bins, env.observation_space, decode)
+            self.vocabulary = Vocabulary(action, binning.variables, binning.edges)
 
-    def legal(self, info: Mapping[str, Any]) -> Actions:
-        """The actions that `info["action_mask"]` allows; all of them without a mask."""
+    def legal(self, info: Mapping[str, object]) -> Actions:
+        """The numbers of the actions that `info["action_mask"]` allows; all without a mask.
+
+        Raises:
+            OcfError: The mask is not one 0 or 1 for each action.
+
+        Examples:
+            >>> from ocflogic.rl import CliffWalk
+            >>> Task(CliffWalk()).legal({"action_mask": [1, 0, 0, 1]})
+            (0, 3)
+        """
         mask = info.get("action_mask")
         if mask is None:
             return self._all_actions
@@ -108,8 +126,7 @@ def _numbered(name: str, values: Domain) -> Variable:
 def _action_variable(
     env: gymnasium.Env[Any, Any], numbers: range, names: Iterable[Value] | None
 ) -> Variable:
-    if names is None and env.has_wrapper_attr("action_names"):
-        names = env.get_wrapper_attr("action_names")
+    names = default_action_names(env) if names is None else names
     action = _numbered(ACTION, numbers if names is None else names)
     if len(action.values) != len(numbers):
         given = counted(len(action.values), "name")
@@ -121,48 +138,22 @@ def _decoder(
     env: gymnasium.Env[Any, Any],
     variables: Mapping[str, Domain] | None,
     decode: Callable[[Any], Any] | None,
-    features: Callable[[Any], Iterable[str]] | None,
+    features: Callable[[Any], Any] | None,
 ) -> tuple[tuple[Variable, ...] | None, Callable[[Any], State]]:
     space = env.observation_space
-    if not all(function is None or callable(function) for function in (decode, features)):
-        raise OcfError("decode= and features= take a function of the observation")
     if features is not None:
         if variables is not None or decode is not None:
             raise OcfError("give a task either variables= and decode=, or features=")
         language = Language(Signature([Variable(ACTION)]))
-        return None, lambda seen: language.seen(features(seen))
+        return None, lambda seen: State(language.seen(features(seen)))
     if variables is not None:
         declared = Signature(variables).variables
-        return declared, _value_reader(declared, decode or (lambda seen: seen))
+        read = value_reader(declared)
+        return declared, read if decode is None else lambda seen: read(decode(seen))
     if decode is not None:
         raise OcfError("decode= needs variables=, which lists the values of each variable")
     if isinstance(space, spaces.MultiBinary):
         names = np.array([f"f{bit}" for bit in range(int(np.prod(space.shape)))], object)
-        return None, lambda seen: tuple(names.compress(np.asarray(seen).ravel()).tolist())
+        return None, lambda seen: State(names.compress(np.asarray(seen).ravel()).tolist())
     numbered = [_numbered(name, values) for name, values in default_variables(env).items()]
     return Signature(numbered).variables, position_reader(space)
-
-
-def _value_reader(
-    variables: Sequence[Variable], decode: Callable[[Any], Any]
-) -> Callable[[Any], State]:
-    positions = [{value: at for at, value in enumerate(v.values)} for v in variables]
-
-    def read(seen: Any) -> State:
-        decoded = decode(seen)
-        if isinstance(decoded, Mapping):
-            values = [decoded[v.name] for v in variables if v.name in decoded]
-        else:
-            if isinstance(decoded, np.ndarray):
-                decoded = decoded.ravel()
-            several = isinstance(decoded, Iterable) and not isinstance(decoded, str)
-            values = list(decoded) if several else [decoded]
-        if len(values) != len(variables):
-            names = shorten(", ".join(variable.name for variable in variables))
-            raise OcfError(f"expected a value for each of {names}, not {shorten(repr(values))}")
-        try:
-            return tuple(map(dict.__getitem__, positions, values))
-        except (KeyError, TypeError):
-            return tuple(map(Variable.index, variables, values))
-
-    return read

@@ -60,6 +60,7 @@ def _episode(
             .tolist()
         )
         agent.random.seed(agent_seed)
+        seed %= 2**31
     act = agent.act if explore else agent.exploit
     decode, legal_in, move, first_action = task.decode, task.legal, task.env.step, task.first_action
     observation, info = task.env.reset(seed=seed)

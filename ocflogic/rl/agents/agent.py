@@ -9,7 +9,8 @@ from ocflogic.features.similarity import Similarity, saved_similarity, similarit
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
 from ocflogic.rl.checks import fraction
-from ocflogic.rl.task import ACTION, Actions, State, Task, Vocabulary
+from ocflogic.rl.task import Task
+from ocflogic.rl.vocabulary import ACTION, Actions, State, Vocabulary
 from ocflogic.support.documents import load_document, save_document
 from ocflogic.support.errors import OcfError, unknown
 from ocflogic.support.files import Path

@@ -7,7 +7,7 @@ from typing import Any
 from ocflogic.logic.conditional import Conditional
 from ocflogic.rl.agents.agent import Agent
 from ocflogic.rl.agents.qlearning import QLearner
-from ocflogic.rl.task import Actions, State
+from ocflogic.rl.vocabulary import Actions, State
 from ocflogic.support.markup import html_table
 from ocflogic.text import counted, printable, shorten
 

@@ -12,7 +12,8 @@ from ocflogic.rl.agents.agent import Step
 from ocflogic.rl.agents.cascade import CascadeAgent
 from ocflogic.rl.agents.patterns import Pattern, PatternRanking
 from ocflogic.rl.agents.saved import saved_position
-from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.rl.task import Task
+from ocflogic.rl.vocabulary import Actions, State, Vocabulary
 from ocflogic.support.errors import OcfError, TooLarge
 from ocflogic.support.integers import natural_number
 

@@ -12,7 +12,8 @@ from ocflogic.rl.agents.agent import Step
 from ocflogic.rl.agents.qlearning import ValueLearner, best_actions
 from ocflogic.rl.agents.saved import saved_numbers
 from ocflogic.rl.checks import LARGEST
-from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.rl.task import Task
+from ocflogic.rl.vocabulary import Actions, State, Vocabulary
 from ocflogic.support.errors import OcfError
 
 
@@ -48,7 +49,7 @@ class FeatureWeights:
     def recall(self, memory: Mapping[str, Any]) -> None:
         """Take on what `memory` gave."""
         for feature, weights in memory.items():
-            rows = self._find(as_observation([feature]))
+            rows = self._find(State(as_observation([feature])))
             self._weights[rows] = saved_numbers(weights, self._weights.shape[1])
 
     def _find(self, features: State) -> NDArray[np.intp]:

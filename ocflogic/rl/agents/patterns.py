@@ -1,6 +1,5 @@
 """A ranking over variables and the action, made for an agent's inner loop."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -13,7 +12,7 @@ from ocflogic.logic.variable import Variable
 from ocflogic.ranking.core import Ranking
 from ocflogic.ranking.operators.haeming_peters import CONDITIONAL_OPERATORS
 from ocflogic.rl.agents.saved import saved_position, saved_positions
-from ocflogic.rl.task import Actions, State
+from ocflogic.rl.vocabulary import Actions, State
 from ocflogic.support.errors import OcfError, TooLarge, unknown
 
 MOST_WORLDS = 2**22
@@ -29,7 +28,7 @@ def fits(variables: Sequence[Variable], action: Variable) -> bool:
     return len(variables) <= MOST_VARIABLES and world_count([*variables, action]) <= MOST_WORLDS
 
 
-class Block(NamedTuple):
+class PatternWorlds(NamedTuple):
     """The worlds that fit a pattern and have one of some actions, or all the others."""
 
     pattern: Pattern
@@ -38,6 +37,12 @@ class Block(NamedTuple):
 
     def __invert__(self) -> Self:
         return self._replace(negated=not self.negated)
+
+    def holds(self, world: Sequence[Any]) -> bool:
+        """Whether a world, given as its positions with the action's last, is one of these."""
+        *state, action = world
+        fitting = (at is None or at == value for at, value in zip(self.pattern, state, strict=True))
+        return (action in self.actions and all(fitting)) != self.negated
 
 
 class PatternRanking:
@@ -57,11 +62,12 @@ class PatternRanking:
         self.variables, self.action, self.operator = tuple(variables), action, operator
         self.history: list[Rule] = []
         self._actions = range(len(action.values))
-        self.everything = Block((None,) * len(variables), self._actions)
+        self.everything = PatternWorlds((None,) * len(variables), self._actions)
         # A rank is its entry plus the offset. Entries are Python's integers, so they stay exact.
         self._entries = np.zeros([*(len(v.values) for v in variables), len(self._actions)], object)
         self._offset = 0
-        self._plausible_world = (0,) * self._entries.ndim
+        # A world of least rank, while one is known. Most complements hold it, which saves a search.
+        self._lowest: tuple[Any, ...] | None = None
         self._changed = False
         self._settled: set[Rule] = set()
 
@@ -77,7 +83,7 @@ class PatternRanking:
         if rule in self._settled:
             return
         self._changed = False
-        CONDITIONAL_OPERATORS[self.operator](self, *self._blocks(*rule), 1)
+        CONDITIONAL_OPERATORS[self.operator](self, *self._sides(*rule), 1)
         if self._changed:
             self.history.append(rule)
             self._settled.clear()
@@ -108,55 +114,58 @@ class PatternRanking:
             ranking = ranking.revise(self._conditional(*rule), operator=self.operator)
         return ranking
 
-    def least(self, worlds: Block, /) -> int | None:
+    def least(self, worlds: PatternWorlds, /) -> int | None:
+        """The least rank among `worlds`, or `None` if there are none."""
         if worlds.negated:
-            return self._least_outside(~worlds)
+            if self._lowest is None:
+                self._lowest = np.unravel_index(self._entries.argmin(), self._entries.shape)
+            if worlds.holds(self._lowest):
+                return int(self._entries[self._lowest] + self._offset)
         entry = min((part.min() for part in self._parts(worlds)), default=None)
         return None if entry is None else int(entry + self._offset)
 
-    def greatest(self, worlds: Block, /) -> int | None:
+    def greatest(self, worlds: PatternWorlds, /) -> int | None:
+        """The greatest rank among `worlds`, or `None` if there are none."""
         entry = max((part.max() for part in self._parts(worlds)), default=None)
         return None if entry is None else int(entry + self._offset)
 
-    def include(self, worlds: Block, rank: int, /) -> bool:
-        return False  # every possible world is known from the start
+    def include(self, worlds: PatternWorlds, rank: int, /) -> bool:
+        """Change nothing. Every world is known from the start, so none is left to include."""
+        return False
 
-    def shift(self, worlds: Block, amount: int, /) -> None:
+    def shift(self, worlds: PatternWorlds, amount: int, /) -> None:
+        """Add `amount` to the ranks of `worlds`."""
         self._changed = True
         if worlds is self.everything:
             self._offset += amount
         elif amount:
             for part in self._parts(worlds):
                 part += amount
+            if self._lowest is not None and (amount < 0 or worlds.holds(self._lowest)):
+                self._lowest = None
 
-    def _blocks(self, pattern: Pattern, actions: Sequence[int]) -> tuple[Block, Block]:
+    def _sides(self, pattern: Pattern, actions: Actions) -> tuple[PatternWorlds, PatternWorlds]:
+        """The worlds that verify a rule, and those that falsify it."""
         others = [action for action in self._actions if action not in actions]
-        return Block(pattern, actions), Block(pattern, others)
+        return PatternWorlds(pattern, actions), PatternWorlds(pattern, others)
 
-    def _parts(self, worlds: Block, table: Any = None) -> list[Any]:
-        """A view of the table for each action. Operators ask only `least` about a complement."""
-        where = tuple(slice(None) if at is None else at for at in worlds.pattern)
-        block = (self._entries if table is None else table)[where]
-        return [block[..., action : action + 1] for action in worlds.actions]
-
-    def _least_outside(self, worlds: Block) -> int | None:
-        # The world of rank 0 that was found last time usually still serves, and saves the search.
-        *state, action = self._plausible_world
-        fitting = (at in (None, value) for at, value in zip(worlds.pattern, state, strict=True))
-        inside = action in worlds.actions and all(fitting)
-        if inside or self._entries[self._plausible_world] + self._offset != 0:
-            outside = self._entries.copy()
-            for part in self._parts(worlds, outside):
-                part[...] = math.inf
-            self._plausible_world = tuple(
-                map(int, np.unravel_index(outside.argmin(), outside.shape))
-            )
-            if outside[self._plausible_world] == math.inf:
-                return None
-        return int(self._entries[self._plausible_world] + self._offset)
+    def _parts(self, worlds: PatternWorlds) -> list[Any]:
+        """Views of the table that do not overlap, are not empty, and together hold `worlds`."""
+        pattern, actions, negated = worlds
+        where = tuple(slice(None) if at is None else at for at in pattern)
+        fitting = self._entries[where]
+        if not negated:
+            return [fitting[..., action : action + 1] for action in actions]
+        # A world outside has another action, or leaves the pattern first at one of its variables.
+        parts = [fitting[..., a : a + 1] for a in self._actions if a not in actions]
+        for axis, at in enumerate(pattern):
+            if at is not None:
+                before = where[:axis]
+                parts += [self._entries[*before, :at], self._entries[*before, at + 1 :]]
+        return [part for part in parts if part.size]
 
     def _believes(self, pattern: Pattern, actions: Sequence[int]) -> bool:
-        verified, falsified = map(self.least, self._blocks(pattern, actions))
+        verified, falsified = map(self.least, self._sides(pattern, actions))
         return verified is not None and (falsified is None or verified < falsified)
 
     def _conditional(self, pattern: Pattern, actions: Sequence[int]) -> Conditional:

@@ -8,7 +8,8 @@ from ocflogic.logic.variable import Variable
 from ocflogic.rl.agents.agent import Agent, Step
 from ocflogic.rl.agents.saved import saved_numbers, saved_state
 from ocflogic.rl.checks import fraction
-from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.rl.task import Task
+from ocflogic.rl.vocabulary import Actions, State, Vocabulary
 
 
 def best_actions(values: Sequence[float], legal: Actions) -> Actions:

@@ -11,7 +11,8 @@ from ocflogic.rl.agents.linear import FeatureWeights
 from ocflogic.rl.agents.qlearning import ValueLearner
 from ocflogic.rl.agents.similar import FeatureAgent
 from ocflogic.rl.checks import LARGEST, finite, fraction
-from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.rl.task import Task
+from ocflogic.rl.vocabulary import Actions, State, Vocabulary
 from ocflogic.support.errors import OcfError
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from ocflogic.features.index import as_observation
 from ocflogic.logic.variable import Variable
 from ocflogic.rl.checks import finite
-from ocflogic.rl.task import State
+from ocflogic.rl.vocabulary import State
 
 
 def saved_position(position: Any, count: int) -> int:
@@ -28,9 +28,9 @@ def saved_state(items: Sequence[Any], variables: Sequence[Variable] | None) -> S
     """A state over these variables, or a set of features."""
     if variables is None:
         as_observation(items)
-        return tuple(items)
+        return State(items)
     pairs = zip(items, variables, strict=True)
-    return tuple(saved_position(item, len(variable.values)) for item, variable in pairs)
+    return State(saved_position(item, len(variable.values)) for item, variable in pairs)
 
 
 def saved_numbers(numbers: Sequence[Any], count: int) -> list[float]:

@@ -12,7 +12,8 @@ from ocflogic.rl.agents.patterns import fits
 from ocflogic.rl.agents.relevance import Relevance
 from ocflogic.rl.agents.saved import saved_position, saved_positions, saved_state
 from ocflogic.rl.checks import finite
-from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.rl.task import Task
+from ocflogic.rl.vocabulary import Actions, State, Vocabulary
 from ocflogic.support.integers import natural_number
 
 # Searching again only when experience has grown by a share keeps the total cost nearly linear.
@@ -128,7 +129,7 @@ class SelectiveAgent(VariableAgent):
         self.beliefs = self._uniform(self._keyed_by())
 
     def _view(self, state: State) -> State:
-        return tuple(map(state.__getitem__, self._chosen))
+        return State(map(state.__getitem__, self._chosen))
 
     def _keyed_by(self) -> list[Variable]:
         return [self.variables[position] for position in self._chosen]

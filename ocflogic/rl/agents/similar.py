@@ -16,7 +16,8 @@ from ocflogic.logic.formula import atom
 from ocflogic.logic.signature import Signature
 from ocflogic.rl.agents.agent import Step
 from ocflogic.rl.agents.cascade import CascadeAgent, RankingAgent, least_ranked
-from ocflogic.rl.task import Actions, State, Task, Vocabulary
+from ocflogic.rl.task import Task
+from ocflogic.rl.vocabulary import Actions, State, Vocabulary
 
 
 class FeatureAgent(RankingAgent):

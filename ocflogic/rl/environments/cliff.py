@@ -1,11 +1,13 @@
 """The short paper's task: walk along a cliff, knowing only roughly where the goal is."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import gymnasium
+import numpy as np
+from numpy.typing import NDArray
 
 from ocflogic.rl.environments.futile import FutileVariables
-from ocflogic.rl.environments.walk import COMPASS, Walk, variable_space
+from ocflogic.rl.environments.walk import COMPASS, EPISODE_STEPS, Info, Walk, variable_space
 
 View: TypeAlias = tuple[int, ...]
 
@@ -30,22 +32,47 @@ class CliffWalk(Walk[View]):
     """12 × 4 cells, numbered row by row from the start. The cliff lies between start and goal.
 
     An observation gives the position of each variable's value in `variables`.
+
+    Args:
+        max_steps: The steps after which an episode is cut off, or `None` for no limit.
+        render_mode: "ansi", "rgb_array" or `None`.
+
+    Examples:
+        >>> walk = CliffWalk()
+        >>> walk.step(walk.action_names.index("north"))
+        ((2, 2, 2, 8), -1.0, False, False, {})
     """
 
     variables = _VARIABLES
 
-    def __init__(self, max_steps: int = 100) -> None:
-        super().__init__(COMPASS, max_steps)
+    def __init__(
+        self, max_steps: int | None = EPISODE_STEPS, render_mode: str | None = None
+    ) -> None:
+        super().__init__(COMPASS, max_steps, render_mode)
         self.observation_space = variable_space(self.variables)
         self.outcomes = _OUTCOMES
 
-    def observe(self) -> tuple[View, dict[str, Any]]:
+    def observe(self) -> tuple[View, Info]:
         return _VIEWS[self.position], {}
 
+    def _cells(self) -> NDArray[np.str_]:
+        cells = np.full((HEIGHT, WIDTH), ".")
+        cells[0, 1:] = [*"#" * (WIDTH - 2), "G"]
+        return cells
 
-def cliff_walk(futile: int = 2, max_steps: int = 100) -> gymnasium.Env[Any, int]:
+    def _rows(self, cells: NDArray[np.str_]) -> NDArray[np.str_]:
+        return cells[::-1]
+
+
+def cliff_walk(
+    futile: int = 2, max_steps: int | None = EPISODE_STEPS, render_mode: str | None = None
+) -> gymnasium.Env[tuple[object, ...], int]:
     """The cliff walk with the paper's futile variables."""
-    return FutileVariables(CliffWalk(max_steps), futile)
+    return FutileVariables(CliffWalk(max_steps, render_mode), futile)
+
+
+# `gymnasium.make` looks here to offer the modes "human" and "rgb_array_list".
+cliff_walk.metadata = CliffWalk.metadata  # type: ignore[attr-defined]
 
 
 def _inside(x: int, y: int) -> bool:

@@ -6,8 +6,10 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ocflogic.rl.environments.walk import BLOCK
+from ocflogic.logic.variable import Domain
+from ocflogic.rl.environments.walk import BATCH, Info
 from ocflogic.rl.spaces import default_variables
+from ocflogic.rl.task import Action, Observation
 from ocflogic.support import limits
 from ocflogic.support.errors import TooLarge
 from ocflogic.support.integers import natural_number
@@ -16,17 +18,27 @@ MOST_FUTILE = 1000
 
 
 class FutileVariables(
-    gymnasium.Wrapper[tuple[Any, ...], int, Any, int], gymnasium.utils.RecordConstructorArgs
+    gymnasium.Wrapper[tuple[object, ...], int, Any, int], gymnasium.utils.RecordConstructorArgs
 ):
     """Append `count` variables with `values` values each, drawn anew at every step.
 
     An observation that is a tuple grows longer; any other becomes the first item of one. The task's
     own random numbers stay as they were.
+
+    Raises:
+        TooLarge: There are more than 1,000 variables, or too many values.
+
+    Examples:
+        >>> from ocflogic.rl import MirrorCorridor
+        >>> FutileVariables(MirrorCorridor(), count=1, values=3).observation_space
+        Tuple(Discrete(8), Discrete(2), Discrete(3))
     """
 
-    def __init__(self, env: gymnasium.Env[Any, int], count: int = 2, values: int = 4) -> None:
+    def __init__(
+        self, env: gymnasium.Env[Observation, Action], count: int = 2, values: int = 4
+    ) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self, count=count, values=values)
-        super().__init__(env)
+        super().__init__(env)  # type: ignore[arg-type]
         self._count = natural_number(count, "the number of futile variables")
         self._values = natural_number(values, "the number of a futile variable's values", 1)
         if self._count > MOST_FUTILE or self._values > limits.DOMAIN_SIZE:
@@ -42,29 +54,33 @@ class FutileVariables(
         self._drawn: list[tuple[int, ...]] = []
 
     @property
-    def variables(self) -> dict[str, Any]:
-        """The task's variables, then `futile1`, `futile2` and so on."""
+    def variables(self) -> dict[str, Domain]:
+        """The task's variables, then `futile1`, `futile2` and so on.
+
+        Examples:
+            >>> from ocflogic.rl import MirrorCorridor
+            >>> list(FutileVariables(MirrorCorridor(), 1).variables)
+            ['cell', 'mirrored', 'futile1']
+        """
         inner = default_variables(self.env)
         names = (f"futile{n}" for n in range(1, len(inner) + self._count + 1))
         unused = [name for name in names if name not in inner][: self._count]
         return inner | dict.fromkeys(unused, range(self._values))
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[tuple[object, ...], Info]:
         observation, info = self.env.reset(seed=seed, options=options)
         if seed is not None:
             self._random, self._drawn = np.random.default_rng([seed, 1]), []
         return self._extended(observation), info
 
-    def step(
-        self, action: int
-    ) -> tuple[tuple[Any, ...], SupportsFloat, bool, bool, dict[str, Any]]:
+    def step(self, action: int) -> tuple[tuple[object, ...], SupportsFloat, bool, bool, Info]:
         observation, reward, terminated, truncated, info = self.env.step(action)
         return self._extended(observation), reward, terminated, truncated, info
 
-    def _extended(self, observation: Any) -> tuple[Any, ...]:
+    def _extended(self, observation: Any) -> tuple[object, ...]:
         if not self._drawn:
-            block = self._random.integers(self._values, size=(BLOCK, self._count))
-            self._drawn = list(map(tuple, block.tolist()))
+            batch = self._random.integers(self._values, size=(BATCH, self._count))
+            self._drawn = list(map(tuple, batch.tolist()))
         return (tuple(observation) if self._extends else (observation,)) + self._drawn.pop()

@@ -1,14 +1,14 @@
 """The long paper's task: cross a sphere whose nodes are seen unreliably."""
 
 from functools import cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
 from ocflogic.rl.checks import fraction
-from ocflogic.rl.environments.walk import BLOCK, COMPASS, Walk
+from ocflogic.rl.environments.walk import BATCH, COMPASS, EPISODE_STEPS, Info, Walk
 from ocflogic.support.errors import OcfError, unknown
 from ocflogic.support.integers import natural_number
 
@@ -34,12 +34,29 @@ class Sphere(Walk[Bits]):
 
     With `moves="jump"` an action is the number of another node nearby, and with `"compass"` it is
     north, south, east or west. `info["action_mask"]` marks the legal ones; others waste a step.
+
+    Args:
+        detection: The probability of seeing each node nearby.
+        moves: "jump" or "compass".
+        goal: The node that pays 100 and ends the episode.
+        max_steps: The steps after which an episode is cut off, or `None` for no limit.
+        render_mode: "ansi", "rgb_array" or `None`.
+
+    Examples:
+        >>> seen, info = Sphere(detection=1, moves="compass").reset(seed=0)
+        >>> info["action_mask"].tolist()
+        [0, 1, 1, 1]
     """
 
     def __init__(
-        self, detection: float = 0.5, moves: str = "jump", goal: int = GOAL, max_steps: int = 100
+        self,
+        detection: float = 0.5,
+        moves: str = "jump",
+        goal: int = GOAL,
+        max_steps: int | None = EPISODE_STEPS,
+        render_mode: str | None = None,
     ) -> None:
-        super().__init__(COMPASS if moves == "compass" else range(NODES), max_steps)
+        super().__init__(COMPASS if moves == "compass" else range(NODES), max_steps, render_mode)
         self.detection = fraction(detection, "the detection probability")
         if moves not in MOVES:
             raise OcfError(unknown("unknown kind of move", moves, MOVES))
@@ -49,20 +66,24 @@ class Sphere(Walk[Bits]):
         self.observation_space = spaces.MultiBinary(NODES)
         self.outcomes, self._masks = _tables(moves, self.goal)
         self._detected: list[Bits] = []
+        self._seen: Bits = np.zeros(NODES, np.int8)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Bits, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Bits, Info]:
         if seed is not None:
             self._detected = []
         return super().reset(seed=seed)
 
-    def observe(self) -> tuple[Bits, dict[str, Any]]:
+    def observe(self) -> tuple[Bits, Info]:
         if not self._detected:
-            draws = self.np_random.random((BLOCK, NODES), np.float32)
+            draws = self.np_random.random((BATCH, NODES), np.float32)
             self._detected = list((draws < self.detection).view(np.int8))
-        seen = _NEAR[self.position] & self._detected.pop()
+        self._seen = seen = _NEAR[self.position] & self._detected.pop()
         return seen, {"action_mask": self._masks[self.position].copy()}
+
+    def _cells(self) -> NDArray[np.str_]:
+        cells = np.where(self._seen, "o", ".")
+        cells[self.goal] = "G"
+        return cells.reshape(RINGS, MERIDIANS)
 
 
 @cache
