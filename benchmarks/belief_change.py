@@ -15,9 +15,17 @@ from ocflogic.ranking.operators.table import OPERATORS
 
 STEPS = 5
 CHANGES = {
-    **{name: lambda k, p, name=name: k.revise(p, operator=name) for name in OPERATORS[3:]},
+    **{
+        name: lambda k, p, name=name: k.revise(p, operator=name)
+        for name, operator in OPERATORS.items()
+        if not operator.by_conditional
+    },
     "definition 1": lambda k, p: k.revise(p),
-    **{name: lambda k, p, name=name: k.revise(f"({p} | x0)", 1, name) for name in OPERATORS[:3]},
+    **{
+        name: lambda k, p, name=name: k.revise(f"({p} | x0)", 1, name)
+        for name, operator in OPERATORS.items()
+        if operator.by_conditional
+    },
     "c-revision": lambda k, p: k.c_revise([f"({p} | x0)", "(x1 | x2)"]),
     "contraction": lambda k, p: k.contract(p),
     "conditioning": lambda k, p: k.condition(p),

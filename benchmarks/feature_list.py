@@ -152,7 +152,7 @@ FEATURES = {
     "independent": report(
         lambda k, i: k.independent("x0", "x1", "x2"), lambda i: "independent x0 of x1 given x2"
     ),
-    **{name: operator(name) for name in OPERATORS[3:]},
+    **{name: operator(name) for name in list(OPERATORS)[3:]},
     "c_revise": change(
         lambda k, i: k.c_revise(i.rules[:2]), lambda i: f"crevise {' '.join(i.rules[:2])}"
     ),

@@ -16,8 +16,7 @@ from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE, Formula, assignment, conjunction, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.core import Ranking
-from ocflogic.ranking.operators.haeming_peters import CONDITIONAL_OPERATORS
-from ocflogic.ranking.operators.table import check_operator
+from ocflogic.ranking.operators.table import CONDITIONAL_OPERATORS, check_operator
 from ocflogic.ranking.queries.belief_set import readable
 from ocflogic.support.deadline import check_deadline
 from ocflogic.support.errors import OcfError, TooLarge

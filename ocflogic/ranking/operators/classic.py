@@ -7,7 +7,7 @@ from ocflogic.engines.protocol import Engine
 from ocflogic.logic.formula import TRUE, Formula
 from ocflogic.ranking.history import no_world_left
 from ocflogic.ranking.operators.haeming_peters import complement_rank, known_rank
-from ocflogic.support.errors import OcfError
+from ocflogic.ranking.operators.refusal import Refused
 
 
 def spohn(ranks: Engine, formula: Formula, strength: int) -> None:
@@ -94,4 +94,4 @@ def normalise(ranks: Engine) -> None:
 
 def _include_doubt(ranks: Engine, formula: Formula, rank: int) -> None:
     if not ranks.include(~formula, rank):
-        raise OcfError("the formula holds in every possible world, so it cannot be doubted")
+        raise Refused("the formula holds in every possible world, so it cannot be doubted")

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ocflogic.engines.protocol import P, Primitives
-from ocflogic.support.errors import OcfError
+from ocflogic.ranking.operators.refusal import Refused
 
 
 def revise_formula(ranks: Primitives[P], formula: P, strength: int = 1) -> None:
@@ -99,5 +99,5 @@ def _include_verified(ranks: Primitives[P], verified: P, falsified: P) -> int:
 
 def _include(ranks: Primitives[P], worlds: P, rank: int, what: str) -> int:
     if not ranks.include(worlds, rank):
-        raise OcfError(f"cannot revise by a contradiction: no possible world satisfies {what}")
+        raise Refused(f"cannot revise by a contradiction: no possible world satisfies {what}")
     return rank
