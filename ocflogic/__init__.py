@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from ocflogic import wiring as wiring
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Signature
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from ocflogic.inference import BeliefBase
     from ocflogic.postulates.check import check_postulates
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BeliefBase",
     "Conditional",
@@ -40,3 +41,7 @@ def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'ocflogic' has no attribute {name!r}")
     return getattr(importlib.import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,20 +1,54 @@
-"""Which engine serves a signature. Each is imported only when it is used."""
+"""The table of engines, and which of them serves a signature."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
+from ocflogic.engines.bdd import BddEngine
 from ocflogic.engines.protocol import Engine
-from ocflogic.logic.formula import Formula
+from ocflogic.logic.cost_table import Term
 from ocflogic.logic.signature import Signature
 from ocflogic.support.errors import OcfError, unknown
 
-ENGINES = ("auto", "table", "bdd", "sat")
+
+def _table(signature: Signature) -> Engine:
+    from ocflogic.engines.table import TableEngine  # loads numpy
+
+    return TableEngine(signature)
+
+
+def _bdd(signature: Signature) -> Engine:
+    return BddEngine()
+
+
+def _sat(signature: Signature) -> Engine:
+    from ocflogic.engines.sat import SatEngine  # loads python-sat
+
+    return SatEngine()
+
+
+class EngineEntry(NamedTuple):
+    """How to make an engine, and what the manual says about it."""
+
+    new: Callable[[Signature], Engine]
+    method: str
+    suits: str
+
+
+ENGINE_TABLE = {
+    "table": EngineEntry(_table, "a numpy array of all ranks", "small signatures"),
+    "bdd": EngineEntry(_bdd, "splitting BDDs", "any size, if variables are sparsely connected"),
+    "sat": EngineEntry(
+        _sat, "MaxSAT or variable elimination, whichever suits each question", "any size"
+    ),
+}
+ENGINES = ("auto", *ENGINE_TABLE)
 
 # Up to the first size a table always costs less than a solver, and past the second never.
 _ALWAYS_TABLE, _NEVER_TABLE = 2**14, 2**20
 
 
-def resolve(engine: str, signature: Signature, terms: Iterable[tuple[Formula, int]] = ()) -> str:
+def resolve(engine: str, signature: Signature, terms: Iterable[tuple[Term, int]] = ()) -> str:
     """The engine that a choice among `ENGINES` comes down to, for a sum of these terms.
 
     A table's cost follows the worlds. A solver's follows the square of the terms while weights
@@ -34,16 +68,4 @@ def resolve(engine: str, signature: Signature, terms: Iterable[tuple[Formula, in
 
 def new_engine(engine: str, signature: Signature) -> Engine:
     """An engine that knows no world yet."""
-    match resolve(engine, signature):
-        case "table":
-            from ocflogic.engines.table import TableEngine
-
-            return TableEngine(signature)
-        case "bdd":
-            from ocflogic.engines.bdd import BddEngine
-
-            return BddEngine()
-        case _:
-            from ocflogic.engines.sat import SatEngine
-
-            return SatEngine()
+    return ENGINE_TABLE[resolve(engine, signature)].new(signature)

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Protocol, Self, TypeAlias, TypeVar
 
+from ocflogic.logic.cost_table import Term
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.variable import Variable
 
 Rank: TypeAlias = int | float  # as users see it: an exact integer, or math.inf
+Marginal: TypeAlias = list[int | None]  # a rank for each value of a variable
 
 
 def as_rank(rank: int | None) -> Rank:
@@ -57,7 +59,33 @@ class Primitives(Protocol[P]):
         """Add `amount` to the ranks of the known ones of `worlds`."""
 
 
-class Engine(Primitives[Formula], Protocol):
+class Editable(Protocol):
+    """The changes that a history records. Whatever has them can have a history replayed on it."""
+
+    def include(self, worlds: Formula, rank: int, /) -> bool:
+        """As for `Primitives`."""
+
+    def shift(self, term: Term, amount: int, /) -> None:
+        """As for `Primitives`. Given a cost table, add `amount` times its costs."""
+
+    def shift_level(self, worlds: Formula, amount: int, /) -> None:
+        """As `shift`, for worlds that are all known and have one rank, which an engine can use."""
+
+    def restrict(self, worlds: Formula, /) -> bool:
+        """Make all other worlds impossible, unless that leaves none: then return false."""
+
+    def scale(self, factor: int, /) -> None:
+        """Multiply every rank by a factor other than 0."""
+
+    def normalise(self) -> int | None:
+        """Move all worlds alike, so that the best has rank 0.
+
+        The result is the rank that it had, or `None` if the search for that is put off until some
+        answer depends on it.
+        """
+
+
+class Engine(Editable, Primitives[Formula], Protocol):
     """A ranking over a signature. A new engine knows no world, and all are possible."""
 
     name: str
@@ -65,14 +93,11 @@ class Engine(Primitives[Formula], Protocol):
     def copy(self) -> Self:
         """An engine with the same ranks, which changes on its own."""
 
-    def restrict(self, worlds: Formula, /) -> bool:
-        """Make all other worlds impossible, unless that leaves none: then return false."""
+    def allows(self, worlds: Formula, /) -> bool:
+        """Whether any of `worlds` is possible."""
 
-    def shift_level(self, worlds: Formula, amount: int, /) -> None:
-        """As `shift`, for worlds that are all known and have one rank, which an engine can use."""
-
-    def scale(self, factor: int, /) -> None:
-        """Multiply every rank by a factor other than 0."""
+    def knows(self, worlds: Formula, /) -> bool:
+        """Whether any of `worlds` is known, which is easier to tell than its rank."""
 
     def minimal(self, worlds: Formula, /) -> Formula:
         """A formula for those of `worlds` that have their least rank; false if none is known."""
@@ -87,3 +112,6 @@ class Engine(Primitives[Formula], Protocol):
 
         It comes as the positions of the values, with its least rank, and the least ranks first.
         """
+
+    def marginals(self, worlds: Formula, variables: Sequence[Variable], /) -> list[Marginal]:
+        """For each variable, the least rank among those of `worlds` that have each value."""

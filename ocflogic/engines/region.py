@@ -62,11 +62,12 @@ class _Group:
 class Region:
     """Worlds that became known together. It must never be empty."""
 
-    __slots__ = ("_fixed", "_groups", "_keys", "_sums", "_token", "offset", "owner")
+    __slots__ = ("_fixed", "_groups", "_keys", "_sums", "_token", "has_terms", "offset", "owner")
 
     def __init__(self, owner: object, offset: int) -> None:
         self.owner = owner
         self.offset = offset
+        self.has_terms = False
         self._token = object()  # marks the groups that no other region has
         # Constraints on one variable link nothing, so they need no group.
         self._fixed: dict[Variable, Formula] = {}
@@ -85,7 +86,7 @@ class Region:
         twin = Region(owner, self.offset)
         self._token = object()
         twin._fixed, twin._keys = self._fixed.copy(), self._keys.copy()
-        twin._groups = self._groups.copy()
+        twin._groups, twin.has_terms = self._groups.copy(), self.has_terms
         twin._sums = [(total, missing.copy()) for total, missing in self._sums]
         return twin
 
@@ -109,7 +110,7 @@ class Region:
         if formula is TRUE or formula is FALSE or not weight:
             return
         group = self._open_group(formula.variables)
-        terms = group.terms
+        terms, self.has_terms = group.terms, True
         count = len(terms)
         # One term serves a formula and its negation, as w·[¬φ] = w − w·[φ].
         opposite = negation(formula)

@@ -8,12 +8,15 @@ from itertools import product
 from typing import Self
 
 from ocflogic.engines.region import Optimiser, Region
+from ocflogic.engines.protocol import Marginal
+from ocflogic.logic.cost_table import Term, as_formulas
 from ocflogic.logic.formula import (
     FALSE,
     NOT,
     TRUE,
     Formula,
     assignment,
+    atom,
     conjunction,
     disjunction,
 )
@@ -48,6 +51,8 @@ class SymbolicEngine(ABC):
         # For least and greatest: the region that had it, and those that have changed since.
         self._leaders: dict[bool, tuple[int, set[int]]] = {}
         self._shifts = 0
+        # The ranking at the latest normalisation, while its least rank is still to be taken off.
+        self._unnormalised: Self | None = None
 
     @abstractmethod
     def _new_optimiser(self, cubes: Cubes) -> Optimiser: ...
@@ -72,13 +77,17 @@ class SymbolicEngine(ABC):
 
     def include(self, worlds: Formula, rank: int) -> bool:
         with holding(self._lock):
-            if not self._possible.meets(worlds, self._optimiser):
+            if not self.allows(worlds):
                 return False
             self._add_region(worlds, rank)
             self._included += (worlds,)
         return True
 
-    def shift(self, worlds: Formula, amount: int) -> None:
+    def shift(self, term: Term, amount: int) -> None:
+        for worlds, weight in as_formulas([(term, amount)]):
+            self._shift_worlds(worlds, weight)
+
+    def _shift_worlds(self, worlds: Formula, amount: int) -> None:
         if worlds.kind is NOT:
             self._offset += amount
             worlds, amount = worlds.args[0], -amount
@@ -108,7 +117,7 @@ class SymbolicEngine(ABC):
 
     def restrict(self, worlds: Formula) -> bool:
         with holding(self._lock):
-            if not self._possible.meets(worlds, self._optimiser):
+            if not self.allows(worlds):
                 return False
             parts = self._parts(worlds)
             kept = [i for i, part in parts if self._regions[i].meets(part, self._optimiser)]
@@ -123,9 +132,36 @@ class SymbolicEngine(ABC):
 
     def scale(self, factor: int) -> None:
         with holding(self._lock):
+            self._settle()
             self._regions = [region.scaled(self._owner, factor) for region in self._regions]
         self._offset *= factor
         self._leaders = {}
+
+    def normalise(self) -> int | None:
+        # A run of changes that each end in this needs one search in all, for the last of them.
+        with holding(self._lock):
+            was_settled, self._unnormalised = self._unnormalised is None, None
+            if any(region.has_terms for region in self._regions) or not was_settled:
+                self._unnormalised = self.copy()
+                return None
+            least = self.least(TRUE) or 0
+            self._offset -= least
+            return least
+
+    def allows(self, worlds: Formula) -> bool:
+        with holding(self._lock):
+            return self._possible.meets(worlds, self._optimiser)
+
+    def knows(self, worlds: Formula) -> bool:
+        with holding(self._lock):
+            parts = self._parts(worlds)
+            return any(self._regions[index].meets(part, self._optimiser) for index, part in parts)
+
+    def marginals(self, worlds: Formula, variables: Sequence[Variable]) -> list[Marginal]:
+        return [
+            [self.least(worlds & atom(variable, [index])) for index in range(len(variable.values))]
+            for variable in variables
+        ]
 
     def minimal(self, worlds: Formula) -> Formula:
         with holding(self._lock):
@@ -165,6 +201,7 @@ class SymbolicEngine(ABC):
 
     def _extreme(self, worlds: Formula, greatest: bool) -> int | None:
         with holding(self._lock):
+            self._settle()
             unbeatable = self._overall(greatest) if len(self._regions) > _FEW_REGIONS else None
             best = unbeatable if worlds is TRUE else None
             parts = self._parts(worlds) if best is None else ()
@@ -177,6 +214,11 @@ class SymbolicEngine(ABC):
                     if best == unbeatable:
                         break
         return None if best is None else best + self._offset
+
+    def _settle(self) -> None:
+        if self._unnormalised is not None:
+            least = self._unnormalised.least(TRUE) or 0
+            self._offset, self._unnormalised = self._offset - least, None
 
     def _overall(self, greatest: bool) -> int:
         """The extreme of all regions, for which most of them need no second look."""
@@ -212,6 +254,7 @@ class SymbolicEngine(ABC):
             )
 
     def _add_region(self, worlds: Formula, rank: int) -> None:
+        self._settle()
         region = self._possible.copy(self._owner)
         region.offset = rank - self._offset
         region.constrain(worlds)

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ocflogic.engines.world_sets import WorldSets
+from ocflogic.engines.protocol import Marginal
+from ocflogic.logic.cost_table import CostTable, Term
 from ocflogic.logic.formula import FALSE, TRUE, Formula
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
@@ -59,8 +61,14 @@ class TableEngine:
             self._known |= new
         return bool(new)
 
-    def shift(self, worlds: Formula, amount: int) -> None:
-        moved = self._known_of(worlds)
+    def shift(self, term: Term, amount: int) -> None:
+        if isinstance(term, CostTable):
+            ranks = self._writable(self._bound + abs(amount) * max(1, term.height))
+            numbers = np.arange(len(ranks))
+            cells = tuple(self._values(numbers, variable) for variable in term.variables)
+            ranks += term.costs.astype(ranks.dtype)[cells] * amount
+            return
+        moved = self._known_of(term)
         if moved == self._known:
             self._offset += amount
         elif moved and amount:
@@ -79,6 +87,17 @@ class TableEngine:
         self._writable(max(1, self._bound) * abs(factor))[:] *= factor
         self._offset *= factor
 
+    def normalise(self) -> int:
+        least = self.least(TRUE) or 0
+        self._offset -= least
+        return least
+
+    def allows(self, worlds: Formula) -> bool:
+        return bool(self._sets.of(worlds) & self._possible)
+
+    def knows(self, worlds: Formula) -> bool:
+        return bool(self._known_of(worlds))
+
     def minimal(self, worlds: Formula) -> Formula:
         mask = self._sets.mask(self._known_of(worlds))
         if not mask.any():
@@ -91,8 +110,7 @@ class TableEngine:
     def ascending(
         self, worlds: Formula, variables: Sequence[Variable]
     ) -> Iterator[tuple[Sequence[int], int]]:
-        numbers = np.flatnonzero(self._sets.mask(self._known_of(worlds)))
-        numbers = numbers[np.argsort(self._ranks[numbers], kind="stable")]
+        numbers = self._by_rank(worlds)
         places = [(self._sets.strides[v], len(v.values)) for v in variables]
         if len(variables) < len(self._sets.strides):
             projected = np.zeros_like(numbers)
@@ -102,6 +120,22 @@ class TableEngine:
         for number in map(int, numbers):
             values = [number // stride % size for stride, size in places]
             yield values, self._offset + int(self._ranks[number])
+
+    def marginals(self, worlds: Formula, variables: Sequence[Variable]) -> list[Marginal]:
+        numbers = self._by_rank(worlds)
+        found: list[Marginal] = [[None] * len(variable.values) for variable in variables]
+        for variable, ranks in zip(variables, found, strict=True):
+            values, firsts = np.unique(self._values(numbers, variable), return_index=True)
+            for value, number in zip(values, numbers[firsts], strict=True):
+                ranks[value] = self._offset + int(self._ranks[number])
+        return found
+
+    def _by_rank(self, worlds: Formula) -> NDArray[np.intp]:
+        numbers = np.flatnonzero(self._sets.mask(self._known_of(worlds)))
+        return numbers[np.argsort(self._ranks[numbers], kind="stable")]
+
+    def _values(self, numbers: NDArray[np.intp], variable: Variable) -> NDArray[np.intp]:
+        return numbers // self._sets.strides[variable] % len(variable.values)
 
     def _known_of(self, worlds: Formula) -> int:
         check_deadline()

@@ -3,22 +3,25 @@
 from collections.abc import Container, Iterable
 from itertools import pairwise
 
+from typing import TypeVar
+from ocflogic.logic.cost_table import Term
 from ocflogic.logic.formula import AND, ATOM, NOT, RELATION, Formula, subformulas
 from ocflogic.logic.variable import Variable
 
 
-def components(
-    formulas: Iterable[Formula], ignored: Container[Variable] = ()
-) -> list[list[Formula]]:
+T = TypeVar("T", bound=Term)
+
+
+def components(formulas: Iterable[T], ignored: Container[Variable] = ()) -> list[list[T]]:
     """The groups that shared variables, other than `ignored` ones, connect."""
     order = {formula: position for position, formula in enumerate(formulas)}
-    users: dict[Variable, list[Formula]] = {}
+    users: dict[Variable, list[T]] = {}
     for formula in order:
         for variable in formula.variables:
             if variable not in ignored:
                 users.setdefault(variable, []).append(formula)
-    groups: list[list[Formula]] = []
-    placed: set[Formula] = set()
+    groups: list[list[T]] = []
+    placed: set[T] = set()
     for seed in order:
         if seed in placed:
             continue
@@ -34,7 +37,7 @@ def components(
     return groups
 
 
-def variables_of(formulas: Iterable[Formula]) -> list[Variable]:
+def variables_of(formulas: Iterable[Term]) -> list[Variable]:
     """The variables of several formulas, in the order of their first occurrence."""
     return list({variable: None for formula in formulas for variable in formula.variables})
 

@@ -1,69 +1,47 @@
 """The steps that led to a ranking. They are its lasting form: any engine can replay them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from itertools import groupby
+from typing import Any, overload
 
-from ocflogic.engines.protocol import Engine
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.formula import TRUE, Formula
+from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
-from ocflogic.support.errors import OcfError
-from ocflogic.support.integers import within_limit
+from ocflogic.ranking.edits import Edit
 from ocflogic.support.report import Report
 from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated, counted, printable, shorten
 
-_SHOWN_STEPS = 30
+_SHOWN_STEPS, _SHOWN_OF_A_RUN = 30, 3
 
 
-class Edit(NamedTuple):
-    """One call of a primitive. `amount` is the rank, the shift or the factor."""
-
-    primitive: Literal["include", "shift", "shift_level", "restrict", "scale"]
-    worlds: Formula
-    amount: int
-
-
-SHIFTS = ("shift", "shift_level")
-
-
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class HistoryStep:
     """One change: what was asked for, and the edits that it came to.
 
     The edits of a step that `restarts` begin from an empty ranking without variables, not from
-    its parent's. `variables` are those that the step adds.
+    its parent's. `variables` are those that the step adds. `origin` says where it was written, and
+    `reasons` are texts that `why` quotes for the worlds of their formulas.
     """
 
-    __slots__ = (
-        "action",
-        "arguments",
-        "edits",
-        "number",
-        "options",
-        "parent",
-        "restarts",
-        "variables",
-    )
+    parent: "HistoryStep | None"
+    variables: tuple[Variable, ...]
+    action: str
+    edits: tuple[Edit, ...]
+    arguments: tuple[Formula | Conditional, ...] = ()
+    options: Mapping[str, int | str] = field(default_factory=dict)
+    restarts: bool = False
+    origin: str | None = None
+    reasons: tuple[tuple[str, Formula], ...] = ()
+    number: int = field(init=False)
 
-    def __init__(
-        self,
-        parent: "HistoryStep | None",
-        variables: Sequence[Variable],
-        action: str,
-        edits: Iterable[Edit],
-        arguments: Sequence[Formula | Conditional] = (),
-        options: Mapping[str, int | str] = {},
-        restarts: bool = False,
-    ) -> None:
-        self.parent = parent
-        self.number: int = 0 if parent is None else parent.number + 1
-        self.variables = variables
-        self.action = action
-        self.edits = tuple(edits)
-        self.arguments = tuple(arguments)
-        self.options = options
-        self.restarts = restarts or parent is None
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "options", MappingProxyType(dict(self.options)))
+        object.__setattr__(self, "number", 0 if self.parent is None else self.parent.number + 1)
 
     @property
     def changes(self) -> bool:
@@ -94,87 +72,11 @@ class HistoryStep:
             f"{name} {value if isinstance(value, str) else abbreviated(value)}"
             for name, value in self.options.items()
         )
-        return printable(shorten(" ".join(filter(None, (self.action, arguments, *options))), 400))
+        text = shorten(" ".join(filter(None, (self.action, arguments, *options))), 400)
+        return printable(f"{text}  [{shorten(self.origin, 200)}]" if self.origin else text)
 
     def __repr__(self) -> str:
         return f"<Step {self.number}: {self}>"
-
-
-def shifts(edits: Iterable[Edit]) -> Iterator[tuple[Formula, int]]:
-    """The terms that edits add."""
-    return ((worlds, amount) for primitive, worlds, amount in edits if primitive == "shift")
-
-
-def replay(edits: Iterable[Edit], engine: Engine) -> Engine:
-    """Apply edits to an engine, and return it."""
-    for primitive, worlds, amount in edits:
-        if primitive == "scale":
-            engine.scale(amount)
-        elif primitive != "restrict":
-            getattr(engine, primitive)(worlds, amount)
-        elif not engine.restrict(worlds):
-            raise no_world_left()
-    return engine
-
-
-def no_world_left() -> OcfError:
-    """The error for strict constraints that contradict each other."""
-    return OcfError("that is a contradiction: it would leave no possible world")
-
-
-class Recorder:
-    """An engine that passes everything on to another and notes the edits."""
-
-    everything = TRUE
-
-    def __init__(self, engine: Engine) -> None:
-        self.engine, self.name = engine, engine.name
-        self.edits: list[Edit] = []
-
-    def include(self, worlds: Formula, rank: int) -> bool:
-        done = self.engine.include(worlds, rank)
-        if done:
-            self.edits.append(Edit("include", worlds, within_limit(rank)))
-        return done
-
-    def shift(self, worlds: Formula, amount: int) -> None:
-        if amount:
-            self.engine.shift(worlds, within_limit(amount))
-            self.edits.append(Edit("shift", worlds, amount))
-
-    def shift_level(self, worlds: Formula, amount: int) -> None:
-        self.engine.shift_level(worlds, amount)
-        self.edits.append(Edit("shift_level", worlds, amount))
-
-    def restrict(self, worlds: Formula) -> bool:
-        done = self.engine.restrict(worlds)
-        if done:
-            self.edits.append(Edit("restrict", worlds, 0))
-        return done
-
-    def scale(self, factor: int) -> None:
-        self.engine.scale(factor)
-        self.edits.append(Edit("scale", TRUE, factor))
-
-    def copy(self) -> Self:
-        return type(self)(self.engine.copy())
-
-    def least(self, worlds: Formula) -> int | None:
-        return self.engine.least(worlds)
-
-    def greatest(self, worlds: Formula) -> int | None:
-        return self.engine.greatest(worlds)
-
-    def minimal(self, worlds: Formula) -> Formula:
-        return self.engine.minimal(worlds)
-
-    def count(self, worlds: Formula, variables: Sequence[Variable]) -> int:
-        return self.engine.count(worlds, variables)
-
-    def ascending(
-        self, worlds: Formula, variables: Sequence[Variable]
-    ) -> Iterator[tuple[Sequence[int], int]]:
-        return self.engine.ascending(worlds, variables)
 
 
 class History(Report, Sequence[HistoryStep]):
@@ -183,18 +85,32 @@ class History(Report, Sequence[HistoryStep]):
     def __init__(self, last: HistoryStep) -> None:
         self._steps = last.lineage()
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> HistoryStep: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[HistoryStep]: ...
+    def __getitem__(self, index: int | slice) -> HistoryStep | list[HistoryStep]:
         return self._steps[index]
 
     def __len__(self) -> int:
         return len(self._steps)
 
     def lines(self) -> Iterator[str]:
-        left_out = max(0, len(self) - _SHOWN_STEPS)
-        for step in self._steps[:1] + self._steps[1 + left_out :]:
-            yield f"{step.number}: {step}" + " (no change)" * (not step.changes)
-            if left_out and not step.number:
-                yield f"... {counted(left_out, 'step')}"
+        # The steps of one statement with `for` share a place, and differ in the binding after it.
+        runs = [list(run) for _, run in groupby(self._steps, _place)]
+        left_out = max(0, len(runs) - _SHOWN_STEPS)
+        for run in runs[:1] + runs[1 + left_out :]:
+            for step in run if len(run) <= _SHOWN_OF_A_RUN else run[:1]:
+                yield f"{step.number}: {step}" + " (no change)" * (not step.changes)
+            if len(run) > _SHOWN_OF_A_RUN:
+                yield f"... {counted(len(run) - 1, 'more step')} from the same line"
+            if left_out and run is runs[0]:
+                yield f"... {counted(sum(map(len, runs[1 : 1 + left_out])), 'step')}"
 
     def data(self) -> list[dict[str, Any]]:
         return [{"step": s.number, "change": str(s), "changed": s.changes} for s in self._steps]
+
+
+def _place(step: HistoryStep) -> object:
+    place = re.match(r".*?\bline \d+", step.origin or "")
+    return place[0] if place else step

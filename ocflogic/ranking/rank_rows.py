@@ -6,7 +6,13 @@ from typing import Any
 
 from ocflogic.logic.formula import Formula, as_literal, conjuncts, disjunction
 from ocflogic.logic.signature import Signature
-from ocflogic.ranking.history import Edit
+from numbers import Real
+from ocflogic.ranking.edits import Edit
+from ocflogic.engines.choice import new_engine
+from ocflogic.engines.protocol import Rank
+from ocflogic.logic.formula import TRUE
+from ocflogic.syntax.printing import query_preview
+from ocflogic.text import abbreviated
 from ocflogic.solvers.cubes import Cubes
 from ocflogic.support.errors import OcfError
 from ocflogic.support.integers import natural_number
@@ -25,30 +31,76 @@ def pairs(rows: Rows) -> list[tuple[Source, int | float]]:
     return listed
 
 
+def is_infinite(rank: object) -> bool:
+    """Whether a user wrote ∞, which means impossible."""
+    return isinstance(rank, Real) and rank == math.inf
+
+
 def table_edits(signature: Signature, rows: Rows) -> list[Edit]:
-    """Include each world at the least rank whose formula it satisfies."""
-    by_rank: dict[int, list[Formula]] = {}
+    """Give each world the least rank whose formula it satisfies. The rank ∞ rules it out."""
+    by_rank: dict[Rank, list[Formula]] = {}
     for source, rank in pairs(rows):
-        formula = as_formula(source, signature)
-        if not (isinstance(rank, float) and rank == math.inf):
-            by_rank.setdefault(natural_number(rank, "a rank"), []).append(formula)
+        checked = math.inf if is_infinite(rank) else natural_number(rank, "a rank")
+        by_rank.setdefault(checked, []).append(as_formula(source, signature))
     edits = []
-    # Single worlds that differ cannot overlap, which keeps long lists of them from growing squared.
-    singles: dict[frozenset[object], Formula] = {}
-    broad: list[Formula] = []
-    cubes, masks = Cubes(), list[int]()
-    for rank in sorted(by_rank):
-        keyed = [(_single_world(formula, signature), formula) for formula in by_rank[rank]]
-        new_singles = {key: f for key, f in keyed if key is not None and key not in singles}
-        new_broad = [formula for key, formula in keyed if key is None]
-        level = disjunction([*new_singles.values(), *new_broad])
-        overlapping = [broad[i] for i in cubes.compatible(cubes.of_literals(level), masks)]
-        taken = disjunction([*overlapping, *singles.values()] if new_broad else overlapping)
-        edits.append(Edit("include", level & ~taken, rank))
-        singles.update(new_singles)
-        broad += new_broad
-        masks += map(cubes.of_literals, new_broad)
+    ranks = sorted(by_rank)
+    lower = _LowerRows(signature)
+    for rank in ranks:
+        level = lower.add(by_rank[rank], rank, is_last=rank is ranks[-1])
+        edits.append(
+            Edit("include", level, rank) if isinstance(rank, int) else Edit("restrict", ~level, 0)
+        )
     return edits
+
+
+class _LowerRows:
+    """The rows of the ranks so far, which take their worlds away from later rows."""
+
+    def __init__(self, signature: Signature) -> None:
+        self._signature = signature
+        self._ranks: dict[Formula, Rank] = {}
+        # Single worlds that differ cannot overlap, so long lists of them need no search.
+        self._singles: dict[frozenset[object], Formula] = {}
+        self._broad: list[Formula] = []
+        self._masks: list[int] = []
+        self._cubes = Cubes()
+        self._logic = new_engine("auto", signature)
+
+    def add(self, rows: list[Formula], rank: Rank, is_last: bool) -> Formula:
+        """The worlds that the rows of the next rank are the first to name."""
+        keyed = [(_single_world(row, self._signature), row) for row in rows]
+        taken: dict[Formula, None] = {}
+        for key, row in keyed:
+            fitting = self._cubes.compatible(self._cubes.of_literals(row), self._masks)
+            rivals = [self._broad[index] for index in fitting]
+            if key is None:
+                rivals += self._singles.values()
+            elif key in self._singles:
+                rivals.append(self._singles[key])
+            if rivals and not (row is TRUE and is_last):
+                self._refuse_if_overridden(row, rank, rivals)
+            taken.update(dict.fromkeys(rivals))
+        for key, row in keyed:
+            self._ranks.setdefault(row, rank)
+            if key is None:
+                self._broad.append(row)
+                self._masks.append(self._cubes.of_literals(row))
+            else:
+                self._singles[key] = row
+        return disjunction(rows) & ~disjunction(taken)
+
+    def _refuse_if_overridden(self, row: Formula, rank: Rank, rivals: list[Formula]) -> None:
+        if self._logic.allows(row & ~disjunction(rivals)) or not self._logic.allows(row):
+            return
+        from ocflogic.solvers.conflict import minimal_conflict  # loads python-sat
+
+        blamed = [rivals[i] for i in minimal_conflict(row, [~rival for rival in rivals]) or ()]
+        named = (f"'{query_preview(f)}' (rank {abbreviated(self._ranks[f])})" for f in blamed[:8])
+        raise OcfError(
+            f"the row '{query_preview(row)}' gives no world the rank {abbreviated(rank)}: a world "
+            f"takes the least rank that fits it, and all of these also fit {' or '.join(named)}"
+            + " or others" * (len(blamed) > 8)
+        )
 
 
 def _single_world(formula: Formula, signature: Signature) -> frozenset[object] | None:

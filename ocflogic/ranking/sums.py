@@ -1,13 +1,15 @@
 """A ranking as one sum of weighted formulas, the form in which rankings are added and compared."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from ocflogic.engines.choice import new_engine, resolve
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.formula import FALSE, NOT, TRUE, Formula, conjunction, disjunction
 from ocflogic.logic.signature import Signature
-from ocflogic.ranking.history import Edit
+from ocflogic.ranking.edits import Edit, deferred_offsets, replay
+from ocflogic.logic.cost_table import CostTable, Term, as_formulas
 from ocflogic.solvers.cubes import Cubes
 
 
@@ -16,43 +18,13 @@ class WeightedSum(NamedTuple):
 
     possible: Formula
     known: Formula  # among the possible worlds
-    terms: dict[Formula, int]
+    terms: dict[Term, int]
 
     @classmethod
-    def of(cls, edits: Iterable[Edit]) -> "WeightedSum":
+    def of(cls, edits: Sequence[Edit], choice: str, signature: Signature) -> "WeightedSum":
         """The sum that edits build from an empty ranking."""
-        cubes = Cubes()
-        constraints: list[Formula] = []
-        later: list[Formula] = []  # the inclusions after the edit at hand
-        later_masks: list[int] = []
-        ranks: list[int] = []  # that the included worlds end at, but for terms
-        terms: list[tuple[Formula, int]] = []
-        factor, offset = 1, 0  # what the later edits do to all known worlds
-        for primitive, worlds, amount in reversed(list(edits)):
-            if primitive == "restrict":
-                constraints.append(worlds)
-            elif primitive == "scale":
-                factor *= amount
-            elif primitive == "include":
-                ranks.append(factor * amount + offset)
-                later.append(worlds)
-                later_masks.append(cubes.of_literals(worlds))
-            else:
-                if worlds is TRUE or worlds.kind is NOT:
-                    offset += factor * amount
-                    worlds, amount = ~worlds, -amount
-                if later and worlds is not FALSE:
-                    # Worlds escape the shifts that came before they were known.
-                    overlapping = cubes.compatible(cubes.of_literals(worlds), later_masks)
-                    worlds &= ~disjunction(later[index] for index in overlapping)
-                terms.append((worlds, factor * amount))
-        merged: dict[Formula, int] = {}
-        # With the offset apart, a further step leaves the other weights as they are.
-        add_terms(
-            merged, [(TRUE, offset), *((f, r - offset) for f, r in zip(later, ranks, strict=True))]
-        )
-        add_terms(merged, reversed(terms))
-        return cls(conjunction(reversed(constraints)), disjunction(reversed(later)), merged)
+        offsets = deferred_offsets(edits, partial(new_engine, choice, signature), len(edits))
+        return replay(reversed(edits), _Summation(offsets)).result()
 
     @property
     def finite(self) -> Formula:
@@ -80,7 +52,62 @@ class WeightedSum(NamedTuple):
         return engine
 
 
-def add_terms(terms: dict[Formula, int], more: Iterable[tuple[Formula, int]]) -> None:
+class _Summation:
+    """Takes edits from the last to the first, since a shift spares the worlds included after it."""
+
+    def __init__(self, offsets: list[int]) -> None:
+        self._offsets = offsets
+        self._cubes = Cubes()
+        self._constraints: list[Formula] = []
+        self._later: list[Formula] = []  # the inclusions after the edit at hand
+        self._later_masks: list[int] = []
+        self._ranks: list[int] = []  # that the included worlds end at, but for terms
+        self._terms: list[tuple[Term, int]] = []
+        self._factor, self._offset = 1, 0  # what the later edits do to all known worlds
+
+    def include(self, worlds: Formula, rank: int) -> bool:
+        self._ranks.append(self._factor * rank + self._offset)
+        self._later.append(worlds)
+        self._later_masks.append(self._cubes.of_literals(worlds))
+        return True
+
+    def shift(self, term: Term, amount: int) -> None:
+        if isinstance(term, CostTable) and not self._later:
+            self._terms.append((term, self._factor * amount))
+            return
+        for worlds, weight in as_formulas([(term, self._factor * amount)]):
+            if worlds is TRUE or worlds.kind is NOT:
+                self._offset += weight
+                worlds, weight = ~worlds, -weight
+            if self._later and worlds is not FALSE:
+                mask = self._cubes.of_literals(worlds)
+                overlapping = self._cubes.compatible(mask, self._later_masks)
+                worlds &= ~disjunction(self._later[index] for index in overlapping)
+            self._terms.append((worlds, weight))
+
+    shift_level = shift
+
+    def restrict(self, worlds: Formula) -> bool:
+        self._constraints.append(worlds)
+        return True
+
+    def scale(self, factor: int) -> None:
+        self._factor *= factor
+
+    def normalise(self) -> None:
+        self.shift(TRUE, -self._offsets.pop())
+
+    def result(self) -> WeightedSum:
+        # With the offset apart, a further step leaves the other weights as they are.
+        terms: dict[Term, int] = {}
+        lifts = (rank - self._offset for rank in self._ranks)
+        add_terms(terms, [(TRUE, self._offset), *zip(self._later, lifts, strict=True)])
+        add_terms(terms, reversed(self._terms))
+        possible = conjunction(reversed(self._constraints))
+        return WeightedSum(possible, disjunction(reversed(self._later)), terms)
+
+
+def add_terms(terms: dict[Term, int], more: Iterable[tuple[Term, int]]) -> None:
     """Add weights to those that the same formulas have already."""
     for formula, weight in more:
         total = terms.pop(formula, 0) + weight

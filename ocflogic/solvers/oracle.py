@@ -1,17 +1,19 @@
 """One incremental SAT solver that knows formulas by literals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, islice, product
 
 import pysolvers
 from pysat.solvers import Glucose4
 
 from ocflogic.logic.bits import bit_count, code_among, decode
-from ocflogic.logic.formula import Formula, interpret
+from ocflogic.logic.formula import OR, Formula, Relation, interpret
 from ocflogic.logic.variable import Variable
 from ocflogic.support.deadline import check_deadline
 
 # Python sees the clock and Ctrl-C only between slices of a search.
 _SLICE_CONFLICTS = 1000
+_FEW_VALUES = 12
 
 
 class Oracle:
@@ -28,6 +30,7 @@ class Oracle:
         self.solver.add_clause([self.true])
         self.literals: dict[Formula, int] = {}
         self._bits: dict[Variable, list[int]] = {}
+        self._values: dict[Variable, list[int]] = {}
 
     def fresh(self) -> int:
         """A new solver variable."""
@@ -48,7 +51,37 @@ class Oracle:
             self._bits[variable] = bits
         return bits
 
+    def values(self, variable: Variable) -> list[int]:
+        """A literal for each value of a variable."""
+        literals = self._values.get(variable)
+        if literals is None:
+            spellings = product(*((-bit, bit) for bit in self.bits(variable)))
+            literals = list(map(self.conjoin, islice(spellings, len(variable.values))))
+            # The bits imply this, but with it the solver sees at once that one value is left.
+            self.solver.add_clause(literals)
+            self._values[variable] = literals
+        return literals
+
+    def cells(self, variables: Sequence[Variable]) -> Iterator[tuple[int, ...]]:
+        """For each cell of a table over these variables, the clause that rules it out."""
+        return product(*([-literal for literal in self.values(v)] for v in variables))
+
+    def clauses(self, formula: Formula) -> Iterable[Sequence[int]]:
+        """Clauses that say that a formula holds, in fewer words than its literal needs."""
+        if isinstance(formula, Relation):
+            return compress(self.cells(formula.variables), (~formula.allowed).ravel().tolist())
+        parts = formula.args if formula.kind is OR and formula.args else [formula]
+        return [list(map(self.literal, parts))]
+
+    def guard(self, formula: Formula) -> int:
+        """A new literal that implies a formula."""
+        guard = self.fresh()
+        self.solver.append_formula([(-guard, *clause) for clause in self.clauses(formula)])
+        return guard
+
     def atom(self, variable: Variable, indices: frozenset[int]) -> int:
+        if len(indices) == 1 and 2 < len(variable.values) <= _FEW_VALUES:
+            return self.values(variable)[min(indices)]
         bits = self.bits(variable)
         return bits[0] if variable.is_boolean else code_among(sorted(indices), bits, self)
 
@@ -96,6 +129,18 @@ class Oracle:
     def core(self) -> list[int]:
         """After an unsatisfiable call, assumptions that cannot hold together."""
         return self.solver.get_core() or []
+
+    def minimal_core(self, given: Sequence[int], assumptions: Iterable[int]) -> list[int]:
+        """A minimal part of assumptions that cannot all hold under `given`."""
+        needed: list[int] = []
+        untested = sorted(assumptions)
+        while untested:
+            literal = untested.pop()
+            if self.solve([*given, *needed, *untested]):
+                needed.append(literal)
+            else:
+                untested = sorted(set(untested).intersection(self.core()))
+        return needed
 
     def model(self) -> list[int]:
         """After a satisfiable call, the true literal of each solver variable v, at index v − 1."""

@@ -2,17 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.formula import ATOM, Formula, subformulas
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+from ocflogic.logic.signature import declared_variable
+from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.formula import ATOM, Formula, Relation, subformulas
 from ocflogic.logic.signature import declare
 from ocflogic.logic.variable import Variable
-from ocflogic.ranking.history import SHIFTS, Edit, HistoryStep
+from ocflogic.ranking.edits import Edit, Primitive
+from ocflogic.ranking.history import HistoryStep
 from ocflogic.support import limits
 from ocflogic.syntax.parsing import FormulaBuilder, formula_grammar, parse_text
 from ocflogic.syntax.printing import pieces
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+FORMAT_VERSION = 2
 # A part gets a name if it is used twice and longer than the first, or longer than the second.
 _SHORT, _LONG = 16, 5000
 
@@ -50,24 +59,46 @@ def steps_from(records: list[dict[str, Any]]) -> HistoryStep:
         for variable in added:
             declare(declared, variable)
         builder = FormulaBuilder(declared, definitions)
+        for name, entry in record.get("relations", {}).items():
+            scope, cells = _table(entry, declared)
+            definitions[name] = Relation(scope, cells != 0)
         for name, text in record.get("let", {}).items():
             definitions[name] = _formula(text, builder)
-        arguments = [parse_text(_typed(text, str), builder) for text in record.get("by", [])]
+        arguments = tuple(parse_text(_typed(text, str), builder) for text in record.get("by", []))
         options = {k: _typed(v, str, int) for k, v in record.get("options", {}).items()}
-        edits = [_edit(builder, *edit) for edit in record["edits"]]
+        edits = tuple(_edit(builder, *edit) for edit in record["edits"])
         action = _typed(record["action"], str)
-        last = HistoryStep(last, added, action, edits, arguments, options, restarts)
+        origin = _typed(record.get("origin", ""), str) or None
+        reasons = tuple((_typed(t, str), _formula(f, builder)) for t, f in record.get("reasons", []))
+        last = HistoryStep(
+            last, tuple(added), action, edits, arguments, options, restarts, origin, reasons
+        )
     if last is None:
         raise ValueError("no step")
     return last
 
 
-def _edit(builder: FormulaBuilder, primitive: Any, text: str, amount: int) -> Edit:
-    if primitive not in ("include", "restrict", *SHIFTS) and not (
-        primitive == "scale" and amount > 0
-    ):
+def _edit(builder: FormulaBuilder, primitive: Any, term: Any, amount: int) -> Edit:
+    if primitive not in get_args(Primitive) or (primitive == "scale" and amount <= 0):
         raise ValueError(primitive)
-    return Edit(primitive, _formula(text, builder), _typed(amount, int))
+    if primitive == "shift" and isinstance(term, dict):
+        return Edit("shift", CostTable(*_table(term, builder.variables)), _typed(amount, int))
+    return Edit(primitive, _formula(term, builder), _typed(amount, int))
+
+
+def _table_data(variables: Sequence[Variable], cells: "NDArray[Any]") -> dict[str, Any]:
+    return {"over": [v.name for v in variables], "cells": (cells.ravel() + 0).tolist()}
+
+
+def _table(
+    data: dict[str, Any], declared: Mapping[str, Variable]
+) -> tuple[list[Variable], "NDArray[Any]"]:
+    from ocflogic.ranking.tables import natural_array  # loads numpy
+
+    variables = [declared_variable(declared, name) for name in data["over"]]
+    if len(set(variables)) < len(variables) or min(_typed(c, int) for c in data["cells"]) < 0:
+        raise ValueError(data)
+    return variables, natural_array(data["cells"]).reshape([len(v.values) for v in variables])
 
 
 def _formula(text: str, builder: FormulaBuilder) -> Formula:
@@ -100,24 +131,42 @@ class _Writer:
             optional = {
                 "restarts": step.restarts,
                 "variables": variables_data(step.variables),
+                "relations": self._relations(step),
                 "let": self._definitions(step),
                 "by": list(map(self._text, step.arguments)),
                 "options": dict(step.options),
+                "origin": step.origin,
+                "reasons": [[text, self._text(formula)] for text, formula in step.reasons],
             }
             yield {
                 "action": step.action,
                 **{key: value for key, value in optional.items() if value},
-                "edits": [[e.primitive, self._text(e.worlds), e.amount] for e in step.edits],
+                "edits": [[e.primitive, self._term(e.term), e.amount] for e in step.edits],
             }
+
+    def _term(self, term: Term) -> str | dict[str, Any]:
+        if isinstance(term, CostTable):
+            return _table_data(term.variables, term.costs)
+        return self._text(term)
+
+    def _relations(self, step: HistoryStep) -> dict[str, Any]:
+        return {
+            self._name(node): _table_data(node.variables, node.allowed)
+            for node in subformulas(_formulas(step), self._lengths)
+            if isinstance(node, Relation)
+        }
+
+    def _name(self, node: Formula) -> str:
+        self._names[node], self._lengths[node] = f"{self._prefix}{len(self._names) + 1}", 1
+        return self._names[node]
 
     def _definitions(self, step: HistoryStep) -> dict[str, str]:
         definitions: dict[str, str] = {}
         lengths = self._lengths
 
         def define(node: Formula) -> None:
-            name = f"{self._prefix}{len(self._names) + 1}"
-            definitions[name] = self._text(node)
-            self._names[node], lengths[node] = name, 1
+            text = self._text(node)
+            definitions[self._name(node)] = text
 
         for node in subformulas(_formulas(step), lengths):
             own = len(node.indices) if node.kind is ATOM else 1
@@ -142,4 +191,5 @@ class _Writer:
 def _formulas(step: HistoryStep) -> Iterator[Formula]:
     for query in step.arguments:
         yield from [query] if isinstance(query, Formula) else [query.consequent, query.antecedent]
-    yield from (edit.worlds for edit in step.edits)
+    yield from (edit.term for edit in step.edits if isinstance(edit.term, Formula))
+    yield from (formula for _, formula in step.reasons)

@@ -5,7 +5,7 @@ Like Definition 1, each revision first includes the formula at rank 0 if it has 
 
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.formula import TRUE, Formula
-from ocflogic.ranking.history import no_world_left
+from ocflogic.ranking.edits import NoWorldLeft
 from ocflogic.ranking.operators.haeming_peters import complement_rank, known_rank
 from ocflogic.ranking.operators.refusal import Refused
 
@@ -83,7 +83,7 @@ def condition(ranks: Engine, formula: Formula) -> None:
 def constrain(ranks: Engine, formula: Formula) -> None:
     """Make the worlds of ¬P impossible, without coming to know any world."""
     if not ranks.restrict(formula):
-        raise no_world_left()
+        raise NoWorldLeft
     normalise(ranks)
 
 

@@ -6,6 +6,7 @@ from ocflogic.logic.components import components, variables_of
 from ocflogic.logic.formula import (
     FALSE,
     NOT,
+    TRUE,
     Formula,
     as_literal,
     atom,
@@ -17,6 +18,9 @@ from ocflogic.logic.formula import (
     negation,
 )
 from ocflogic.logic.substitution import Substitution
+from ocflogic.engines.protocol import Engine
+from ocflogic.support import limits
+from ocflogic.support.errors import TooLarge
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.backbone import Values, cube, literal, possible_values, values_under
 from ocflogic.solvers.oracle import Oracle
@@ -44,6 +48,18 @@ def readable(formula: Formula, order: Sequence[Variable]) -> Formula:
             shortened[position[variables[0]]] = _shortest(conjunction(map(_tidy, group)), context)
     ruled_out = cube({variable: values[variable] for variable in order if variable in values})
     return conjunction([ruled_out, *(shortened[first] for first in sorted(shortened))])
+
+
+def layers(ranks: Engine, order: Sequence[Variable]) -> list[Formula]:
+    """A short formula for the known worlds of each rank, from the least on."""
+    found: list[Formula] = []
+    rest = TRUE
+    while ranks.knows(rest):
+        if len(found) == limits.LAYERS:
+            raise TooLarge(f"the ranking has more than {limits.LAYERS:,} layers, the limit")
+        found.append(readable(ranks.minimal(rest), order))
+        rest &= ~found[-1]
+    return found
 
 
 class _OutOfWork(Exception):

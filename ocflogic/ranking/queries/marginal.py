@@ -11,6 +11,7 @@ from itertools import product
 from ocflogic.engines.bdd import levels
 from ocflogic.engines.region import Problem
 from ocflogic.logic.components import components, decision_order, variables_of
+from ocflogic.logic.cost_table import Term, as_formulas
 from ocflogic.logic.formula import TRUE, Formula, assignment, conjunction, conjuncts, disjunction
 from ocflogic.logic.signature import Signature, world_count
 from ocflogic.logic.variable import Variable
@@ -57,11 +58,11 @@ def independent(
 
 
 def _eliminate(
-    known: Formula, terms: dict[Formula, int], kept: set[Variable], engine: str
-) -> tuple[Formula, dict[Formula, int]]:
+    known: Formula, terms: dict[Term, int], kept: set[Variable], engine: str
+) -> tuple[Formula, dict[Term, int]]:
     constraints = dict.fromkeys(conjuncts(known))
     new_constraints: list[Formula] = []
-    new_terms: dict[Formula, int] = {}
+    new_terms: dict[Term, int] = {}
     for group in components([*constraints, *terms], kept):
         part = WeightedSum(
             TRUE,
@@ -99,8 +100,8 @@ def _by_levels(
     part: WeightedSum, variables: list[Variable], boundary: list[Variable]
 ) -> WeightedSum:
     hidden = set(variables).difference(boundary)
-    offset, positive = _with_positive_weights(part.terms.items())
-    terms: dict[Formula, int] = {}
+    offset, positive = _with_positive_weights(as_formulas(part.terms.items()))
+    terms: dict[Term, int] = {}
     try:
         diagrams = Diagrams(work=_MOST_WORK)
         diagrams.declare(decision_order([part.known, *positive]))
@@ -125,9 +126,9 @@ def _by_levels(
         ) from None
 
 
-def _with_positive_weights(terms: Iterable[tuple[Formula, int]]) -> tuple[int, dict[Formula, int]]:
+def _with_positive_weights(terms: Iterable[tuple[Formula, int]]) -> tuple[int, dict[Term, int]]:
     offset = 0
-    positive: dict[Formula, int] = {}
+    positive: dict[Term, int] = {}
     for formula, weight in terms:
         offset += min(0, weight)
         add_terms(positive, [(formula if weight > 0 else ~formula, abs(weight))])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ocflogic.engines.protocol import Engine
-from ocflogic.logic.formula import Formula
+from ocflogic.logic.formula import TRUE, Formula
 from ocflogic.logic.signature import world_count
 from ocflogic.logic.variable import Value, Variable
 from ocflogic.support import limits
@@ -26,12 +26,14 @@ class Worlds(Iterator[tuple[World, int]]):
         formula: Formula,
         variables: Sequence[Variable],
         count: Callable[[], int],
+        relative: bool = False,
     ) -> None:
         self._variables = variables
         self._rows = ranks.ascending(formula, variables)
         self._given = 0
         self._interrupted = False
         self._count = count
+        self._usual = next(ranks.ascending(TRUE, variables), None) if relative else None
 
     def __next__(self) -> tuple[World, int]:
         if self._interrupted:  # the generator is dead, and would pass for exhausted
@@ -42,7 +44,10 @@ class Worlds(Iterator[tuple[World, int]]):
         if row is None:
             raise StopIteration
         self._given += 1
-        return named(self._variables, row[0]), row[1]
+        if self._usual is None:
+            return named(self._variables, row[0]), row[1]
+        settings = zip(self._variables, row[0], self._usual[0], strict=True)
+        return {v.name: v.values[i] for v, i, usual in settings if i != usual}, row[1]
 
     def __length_hint__(self) -> Any:
         """`list`, `tuple` and `sorted` ask this before they start."""

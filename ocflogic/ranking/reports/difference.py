@@ -1,18 +1,26 @@
 """How one ranking differs from another over the same variables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Engine
-from ocflogic.logic.formula import FALSE, TRUE, Formula
-from ocflogic.logic.signature import Signature
+from ocflogic.logic.components import variables_of
+from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction, conjuncts
+from ocflogic.logic.signature import Signature, world_count
 from ocflogic.ranking.queries.belief_set import readable
+from ocflogic.ranking.reports.previews import LINE, distinct_previews, term_preview
 from ocflogic.ranking.sums import WeightedSum
 from ocflogic.support.report import Report
-from ocflogic.syntax.printing import query_preview
+from ocflogic.syntax.printing import preview
 from ocflogic.text import abbreviated
 
 _MOST_SHIFTS = 8
+_SHOWN_TERMS = 30
+# Up to so many terms or worlds, the worlds that moved alike have formulas that are found at once.
+_FEW_TERMS, _FEW_WORLDS = 4, 4096
 
 
 class Shift(NamedTuple):
@@ -27,6 +35,8 @@ class Difference(Report):
 
     `shifts` lists the worlds that both rankings know by how far they moved, from the greatest fall
     on. Where they moved by many different amounts, it holds the first few and is not `complete`.
+    `terms` says the same as a sum: a world moved by the amounts of all the terms that apply to it.
+    The printed report uses these where the shifts would have long formulas.
     `included` are the worlds that only the second knows, `dropped` those that only the first does,
     and `ruled_out` and `allowed` those that became impossible and possible.
     """
@@ -35,20 +45,53 @@ class Difference(Report):
         self, before: WeightedSum, after: WeightedSum, signature: Signature, engine: str
     ) -> None:
         self._signature = signature
-        changes = _Changes(before, after, signature, engine)
-        self.included, self.dropped, self.ruled_out, self.allowed = map(self._short, changes.sets())
-        self.shifts: list[Shift] = []
-        self.complete = True
-        rest = TRUE
-        while (amount := changes.moved.least(rest)) is not None:
-            if len(self.shifts) == _MOST_SHIFTS:
-                self.complete = False
-                break
-            level = changes.moved.minimal(rest)
+        self._changes = _Changes(before, after, signature, engine)
+        sets = map(self._short, self._changes.sets())
+        self.included, self.dropped, self.ruled_out, self.allowed = sets
+        self.terms: list[tuple[int, Term]] = [
+            (amount, term) for term, amount in self._changes.terms.items()
+        ]
+        self._moved = self._changes.any_moved()
+        self._by_shifts = self._has_short_shifts()
+
+    @property
+    def shifts(self) -> list[Shift]:
+        """The worlds that moved, for each amount."""
+        return self._levels[0]
+
+    @property
+    def complete(self) -> bool:
+        """Whether `shifts` has every amount."""
+        return self._levels[1]
+
+    @cached_property
+    def greatest_rise(self) -> int:
+        """The most that a world moved up."""
+        return max(0, self._changes.moved.greatest(TRUE) or 0)
+
+    @cached_property
+    def _levels(self) -> tuple[list[Shift], bool]:
+        moved, rest = self._changes.moved, TRUE
+        shifts: list[Shift] = []
+        while self._moved and (amount := moved.least(rest)) is not None:
+            if len(shifts) == _MOST_SHIFTS:
+                return shifts, False
+            level = moved.minimal(rest)
             if amount:
-                self.shifts.append(Shift(amount, self._short(level)))
+                shifts.append(Shift(amount, self._short(level)))
             rest &= ~level
-        self.greatest_rise = max(0, changes.moved.greatest(TRUE) or 0)
+        return shifts, True
+
+    def _has_short_shifts(self) -> bool:
+        terms = [term for _, term in self.terms if term is not TRUE]
+        if not self._moved or world_count(variables_of(terms)) <= _FEW_WORLDS:
+            is_cheap = True
+        else:
+            is_cheap = len(terms) <= _FEW_TERMS and all(isinstance(t, Formula) for t in terms)
+        if not is_cheap:
+            return False
+        long = (len(preview(worlds, LINE + 1)) > LINE for _, worlds in self.shifts)
+        return len(terms) < 2 or not any(long)
 
     def _short(self, worlds: Formula) -> Formula:
         return readable(worlds, self._signature.variables)
@@ -63,25 +106,42 @@ class Difference(Report):
         return {name: worlds for name, worlds in sets.items() if worlds is not FALSE}
 
     def __bool__(self) -> bool:
-        return bool(self.shifts or self._sets())
+        return bool(self._moved or self._sets())
 
     def lines(self) -> Iterator[str]:
         if not self:
             yield "no difference"
-        for amount, worlds in self.shifts:
-            direction = "up" if amount > 0 else "down"
-            yield f"{direction} by {abbreviated(abs(amount))}: {query_preview(worlds)}"
-        if not self.complete:
-            yield f"... and by other amounts, up by {abbreviated(self.greatest_rise)} at most"
-        for name, worlds in self._sets().items():
-            yield f"{name}: {query_preview(worlds)}"
+        if self._by_shifts:
+            yield from _moves(self.shifts)
+            if not self.complete:
+                yield f"... and by other amounts, up by {abbreviated(self.greatest_rise)} at most"
+        else:
+            yield "each world moves by the sum of all that applies to it:"
+            yield from (f"  {line}" for line in _moves(self.terms[:_SHOWN_TERMS]))
+            if len(self.terms) > _SHOWN_TERMS:
+                yield f"  ... {len(self.terms) - _SHOWN_TERMS} more"
+        sets = self._sets()
+        yield from map("{}: {}".format, sets, distinct_previews(list(sets.values())))
 
     def data(self) -> dict[str, Any]:
-        return {
-            "shifts": [{"amount": amount, "worlds": str(worlds)} for amount, worlds in self.shifts],
-            "complete": self.complete,
-            **{name.replace(" ", "_"): str(worlds) for name, worlds in self._sets().items()},
+        shifts = self.shifts if self._by_shifts else []
+        data: dict[str, Any] = {
+            "shifts": [{"amount": amount, "worlds": str(worlds)} for amount, worlds in shifts],
+            "complete": self._by_shifts and self.complete,
         }
+        if not self._by_shifts:
+            data["terms"] = [
+                {"amount": amount, "worlds": str(t) if isinstance(t, Formula) else term_preview(t)}
+                for amount, t in self.terms
+            ]
+        return data | {name.replace(" ", "_"): str(f) for name, f in self._sets().items()}
+
+
+def _moves(moves: Sequence[tuple[int, Term]]) -> Iterator[str]:
+    previews = distinct_previews([term for _, term in moves])
+    for (amount, term), text in zip(moves, previews, strict=True):
+        move = f"{'up' if amount > 0 else 'down'} by {abbreviated(abs(amount))}"
+        yield f"{move} times {text}" if isinstance(term, CostTable) else f"{move}: {text}"
 
 
 class _Changes:
@@ -89,9 +149,14 @@ class _Changes:
         self, before: WeightedSum, after: WeightedSum, signature: Signature, engine: str
     ) -> None:
         self._before, self._after = before, after
-        self._uniform = WeightedSum(TRUE, TRUE, {}).on(engine, signature)
+        self._logic = new_engine(engine, signature)
         # The terms that the two share cancel, so a late step of a long history is cheap to compare.
-        self.moved: Engine = after.plus(before, -1).on(engine, signature)
+        gap = after.plus(before, -1)
+        self.terms = gap.terms
+        self.moved: Engine = gap.on(engine, signature)
+
+    def any_moved(self) -> bool:
+        return bool(self.terms and (self.moved.least(TRUE) or self.moved.greatest(TRUE)))
 
     def sets(self) -> Iterator[Formula]:
         old, new = self._before, self._after
@@ -101,13 +166,12 @@ class _Changes:
             (old.possible, new.possible),
             (new.possible, old.possible),
         ):
-            worlds = FALSE if inside is outside else inside & ~outside
-            yield FALSE if self._uniform.least(worlds) is None else worlds
+            shared = set(conjuncts(inside))
+            worlds = inside & ~conjunction(f for f in conjuncts(outside) if f not in shared)
+            yield worlds if self._logic.allows(worlds) else FALSE
 
 
 def same(before: WeightedSum, after: WeightedSum, signature: Signature, engine: str) -> bool:
     """Whether two rankings agree on every world, and on which ones are impossible."""
     changes = _Changes(before, after, signature, engine)
-    if any(worlds is not FALSE for worlds in changes.sets()):
-        return False
-    return not changes.moved.least(TRUE) and not changes.moved.greatest(TRUE)
+    return all(worlds is FALSE for worlds in changes.sets()) and not changes.any_moved()

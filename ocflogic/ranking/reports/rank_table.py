@@ -19,7 +19,8 @@ _SHOWN_VARIABLES = 10
 _WIDTH = 96
 _LATEX_WIDTH = 64
 _LONGEST_WORD = 24
-_EMPTY_ROWS = 2  # a gap of so many ranks at most is drawn
+_EMPTY_ROWS = 2  # a gap of so many ranks at most is drawn, and a longer one is marked
+_DOTS = r"$\vdots$"
 
 
 def shown_variables(signature: Signature, preferred: Sequence[Variable] = ()) -> list[Variable]:
@@ -99,11 +100,11 @@ class RankTable(Report):
         longest = max((len(" ".join(compact(w))) for _, ws in self.rows for w in ws), default=0)
         most = max((len(worlds) for _, worlds in self.rows), default=1)
         abreast = max(1, min(most, _LATEX_WIDTH // (longest + 2)))
-        rows = [(rank, list(map(_latex_world, worlds))) for rank, worlds in self._drawn_rows()]
+        rows = [(rank, list(map(_latex_world, worlds))) for rank, worlds in self._drawn_rows(_DOTS)]
         names = "\\ ".join(latex_text(variable.name) for variable in self.variables)
         lines = [rf"\begin{{tabular}}{{|r|{'l' * abreast}|}}", r"\hline"]
         lines.append(rf"$\kappa$ & \multicolumn{{{abreast}}}{{l|}}{{{names}}} \\ \hline")
-        for rank, cells in _wrapped(rows + [(r"$\vdots$", [])] * self.cut_off, abreast):
+        for rank, cells in _wrapped(rows + [(_DOTS, [])] * self.cut_off, abreast):
             lines.append(" & ".join([rank, *cells, *[""] * (abreast - len(cells))]) + r" \\")
         return "\n".join([*lines, r"\hline", r"\end{tabular}"])
 
@@ -116,11 +117,13 @@ class RankTable(Report):
         header = ["rank", *(shorten(variable.name, _LONGEST_WORD) for variable in self.variables)]
         return html_table("", header, rows, "; ".join(self._notes))
 
-    def _drawn_rows(self) -> Iterator[tuple[str, list[World]]]:
+    def _drawn_rows(self, gap: str = "...") -> Iterator[tuple[str, list[World]]]:
         following = self.rows[0][0] if self.rows else 0
         for rank, worlds in self.rows:
             if rank - following <= _EMPTY_ROWS:
                 yield from ((abbreviated(empty), []) for empty in range(following, rank))
+            elif following:
+                yield gap, []
             yield abbreviated(rank), worlds
             following = rank + 1
 

@@ -1,0 +1,75 @@
+"""The strict constraints that are to blame when a formula has no possible world."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ocflogic.logic.formula import Formula, conjuncts
+from ocflogic.ranking.history import HistoryStep
+from ocflogic.ranking.reports.previews import distinct_previews, term_preview
+from ocflogic.solvers.conflict import minimal_conflict
+from ocflogic.support.report import Report
+
+_SHOWN = 30
+
+
+class Constraint(NamedTuple):
+    """A formula that every possible world satisfies since some step."""
+
+    formula: Formula
+    step: HistoryStep
+
+
+class Conflict(Report):
+    """A minimal set of `constraints` that rule a formula out. It is true if they do.
+
+    The set is empty if the formula has a possible world, and also if it contradicts itself.
+    """
+
+    def __init__(self, last: HistoryStep, formula: Formula) -> None:
+        self.formula = formula
+        steps: dict[Formula, HistoryStep] = {}
+        for step in last.lineage(since_restart=True):
+            for primitive, worlds, _ in step.edits:
+                if primitive == "restrict" and isinstance(worlds, Formula):
+                    for part in conjuncts(worlds):
+                        steps.setdefault(part, step)
+        candidates = [Constraint(*pair) for pair in steps.items()]
+        blamed = minimal_conflict(formula, list(steps))
+        self._ruled_out = blamed is not None
+        self.constraints = tuple(candidates[position] for position in blamed or ())
+
+    def __bool__(self) -> bool:
+        return self._ruled_out
+
+    def __iter__(self) -> Iterator[Constraint]:
+        return iter(self.constraints)
+
+    def __len__(self) -> int:
+        return len(self.constraints)
+
+    def lines(self) -> Iterator[str]:
+        subject = term_preview(self.formula)
+        if not self.constraints:
+            yield f"{subject} contradicts itself" if self else f"nothing rules out {subject}"
+            return
+        yield f"{subject} is ruled out by:"
+        shown = self.constraints[:_SHOWN]
+        for (_, step), text in zip(shown, distinct_previews([f for f, _ in shown]), strict=True):
+            yield f"  {text} ({step.origin or f'step {step.number}'})"
+        if len(self) > _SHOWN:
+            yield f"  ... {len(self) - _SHOWN} more"
+
+    def data(self) -> dict[str, Any]:
+        constraints = [
+            {"formula": str(formula), "step": step.number, "origin": step.origin}
+            for formula, step in self
+        ]
+        return {"ruled_out": bool(self), "constraints": constraints}
+
+    def named(self) -> str:
+        """The constraints in one line, for an error message."""
+        return "; ".join(line.strip() for line in list(self.lines())[1:]) or "false"
+
+    def in_one_line(self) -> str:
+        """The report for an error message."""
+        return next(self.lines()) + f" {self.named()}" * bool(self.constraints)
