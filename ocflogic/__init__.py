@@ -1,30 +1,32 @@
 """Ranking functions: exact symbolic belief revision, inference and learning."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ocflogic import wiring as wiring
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking import Ranking
+from ocflogic.ranking.operators.refusal import Refused
+from ocflogic.ranking.operators.table import Operator
 from ocflogic.solvers.diagrams import bdd_backend
 from ocflogic.support.deadline import time_limit
 from ocflogic.support.errors import OcfError, TooLarge, Undecided
-from ocflogic.syntax.parsing import parse
-
-if TYPE_CHECKING:
-    from ocflogic.inference import BeliefBase
-    from ocflogic.postulates.check import check_postulates
+from ocflogic.syntax.parsing import Source, parse
 
 __version__ = "0.2.0"
 __all__ = [
     "BeliefBase",
     "Conditional",
     "Formula",
+    "Network",
     "OcfError",
+    "Operator",
     "Ranking",
+    "Refused",
     "Signature",
+    "Source",
     "TooLarge",
     "Undecided",
     "bdd_backend",
@@ -33,14 +35,23 @@ __all__ = [
     "time_limit",
 ]
 
-# Imported on first use, to keep short scripts short.
-_LAZY = {"BeliefBase": "ocflogic.inference", "check_postulates": "ocflogic.postulates.check"}
+# These load python-sat, z3 or numpy, so they are imported on first use.
+_LAZY = {
+    "BeliefBase": "ocflogic.inference",
+    "Network": "ocflogic.ranking.networks.network",
+    "check_postulates": "ocflogic.postulates.check",
+}
 
+if TYPE_CHECKING:
+    from ocflogic.inference import BeliefBase
+    from ocflogic.postulates.check import check_postulates
+    from ocflogic.ranking.networks.network import Network
+else:  # A type checker that saw this would accept any name.
 
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module 'ocflogic' has no attribute {name!r}")
-    return getattr(importlib.import_module(_LAZY[name]), name)
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'ocflogic' has no attribute {name!r}")
+        return getattr(importlib.import_module(_LAZY[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -89,6 +89,8 @@ class Reference:
 
     def degree(self, verified, falsified):
         best, against = self.rank(verified), self.rank(falsified)
+        if not (verified | falsified) & self.possible:
+            return math.inf
         if math.inf in (best, against):
             return 0 if best == against else math.inf if against > best else -math.inf
         return against - best

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Self
 
-from ocflogic.engines.region import Optimiser, Region
 from ocflogic.engines.protocol import Marginal
+from ocflogic.engines.region import Optimiser, Region
 from ocflogic.logic.cost_table import Term, as_formulas
 from ocflogic.logic.formula import (
     FALSE,
@@ -52,7 +52,7 @@ class SymbolicEngine(ABC):
         self._leaders: dict[bool, tuple[int, set[int]]] = {}
         self._shifts = 0
         # The ranking at the latest normalisation, while its least rank is still to be taken off.
-        self._unnormalised: Self | None = None
+        self._unnormalised: SymbolicEngine | None = None
 
     @abstractmethod
     def _new_optimiser(self, cubes: Cubes) -> Optimiser: ...

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ocflogic.engines.world_sets import WorldSets
 from ocflogic.engines.protocol import Marginal
+from ocflogic.engines.world_sets import WorldSets
 from ocflogic.logic.cost_table import CostTable, Term
 from ocflogic.logic.formula import FALSE, TRUE, Formula
 from ocflogic.logic.signature import Signature

@@ -2,12 +2,11 @@
 
 from collections.abc import Container, Iterable
 from itertools import pairwise
-
 from typing import TypeVar
+
 from ocflogic.logic.cost_table import Term
 from ocflogic.logic.formula import AND, ATOM, NOT, RELATION, Formula, subformulas
 from ocflogic.logic.variable import Variable
-
 
 T = TypeVar("T", bound=Term)
 

@@ -2,47 +2,52 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from collections.abc import Callable, Iterator
+from functools import partial
+from ocflogic.ranking.operators import table as operators
+from ocflogic.ranking.operators.c_revision.request import Conditionals, CRevision, Gammas
+from ocflogic.ranking.operators.custom import bound, function_name
+from ocflogic.ranking.operators.table import Operator, Options
+
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ocflogic.engines.choice import new_engine, resolve
 from ocflogic.engines.protocol import Engine, Rank, as_rank, degree_between
 from ocflogic.logic.conditional import Conditional
+from ocflogic.logic.cost_table import Costs, Term
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction
 from ocflogic.logic.signature import Signature, as_signature, world_count
 from ocflogic.logic.variable import Domain, Value, Variable
-from dataclasses import replace
-from functools import partial
-from ocflogic.logic.cost_table import Costs, Term
-from ocflogic.ranking.history import History, HistoryStep
 from ocflogic.ranking.edits import Edit, NoWorldLeft, Recorder, deferred_offsets, replay, shifts
 from ocflogic.ranking.formats.storage import FORMAT_VERSION, steps_data, steps_from
-from ocflogic.support.documents import load_document, save_document
-from ocflogic.support.files import path_text
-from ocflogic.ranking.rank_rows import is_infinite
-from ocflogic.ranking.reports.comparison import Comparison
-from ocflogic.ranking.reports.marginals import Marginals
-from ocflogic.ranking.reports.picture import Picture
-from ocflogic.ranking.reports.why import Why, explain
+from ocflogic.ranking.history import History, HistoryStep
 from ocflogic.ranking.operators import classic
 from ocflogic.ranking.operators import table as operators
 from ocflogic.ranking.operators.haeming_peters import complement_rank
 from ocflogic.ranking.queries.worlds import World, Worlds, check_listable
-from ocflogic.ranking.rank_rows import Rows, pairs, table_edits
+from ocflogic.ranking.rank_rows import Rows, is_infinite, pairs, table_edits
+from ocflogic.ranking.reports.comparison import Comparison
+from ocflogic.ranking.reports.marginals import Marginals
+from ocflogic.ranking.reports.picture import Picture
 from ocflogic.ranking.reports.rank_table import DEFAULT_LIMIT, RankTable, shown_variables
+from ocflogic.ranking.reports.why import Why, explain
 from ocflogic.ranking.sums import WeightedSum, add_terms
 from ocflogic.solvers.diagrams import count_models
 from ocflogic.support.deadline import time_limit
+from ocflogic.support.documents import load_document, save_document
 from ocflogic.support.errors import OcfError
-from ocflogic.support.files import Path
+from ocflogic.support.files import Path, path_text
 from ocflogic.support.integers import natural_number
 from ocflogic.syntax.parsing import Source, as_conditional, as_formula, as_list, as_query
 from ocflogic.syntax.printing import word
 from ocflogic.text import counted, shorten
 
 if TYPE_CHECKING:
-    from ocflogic.ranking.reports.difference import Difference
     from ocflogic.ranking.reports.conflict import Conflict
+    from ocflogic.ranking.reports.difference import Difference
 
 _DISPLAY_SECONDS = 3
 
@@ -94,7 +99,7 @@ class Ranking:
             >>> Ranking.uniform({"rain": bool, "sky": ["clear", "dark"]}).count()
             4
         """
-        return _start(None, signature, engine, "start uniform", [Edit("include", TRUE, 0)])
+        return start(None, signature, engine, "start uniform", [Edit("include", TRUE, 0)])
 
     @classmethod
     def empty(cls, signature: Variables, engine: str = "auto") -> "Ranking":
@@ -104,7 +109,7 @@ class Ranking:
             >>> Ranking.empty(["a", "b"]).revise("a").count()
             2
         """
-        return _start(None, signature, engine, "start empty", [])
+        return start(None, signature, engine, "start empty", [])
 
     @classmethod
     def from_ranks(cls, signature: Variables, ranks: Rows, engine: str = "auto") -> "Ranking":
@@ -121,7 +126,7 @@ class Ranking:
             3
         """
         signature = as_signature(signature)
-        ranking = _start(None, signature, engine, "start from ranks", table_edits(signature, ranks))
+        ranking = start(None, signature, engine, "start from ranks", table_edits(signature, ranks))
         if ranking.offset:
             raise OcfError("some world must have rank 0")
         return ranking
@@ -176,7 +181,7 @@ class Ranking:
             else:
                 add_terms(terms, [(formula, natural_number(weight, "a weight"))])
         edits = WeightedSum(conjunction(constraints), TRUE, terms).edits()
-        return _start(None, signature, engine, "start from weights", edits)
+        return start(None, signature, engine, "start from weights", edits)
 
     @classmethod
     def from_tables(
@@ -201,7 +206,7 @@ class Ranking:
 
         signature = as_signature(signature)
         edits = table_sum(checked_tables(signature, tables)).edits()
-        return _start(None, signature, engine, "start from tables", edits)
+        return start(None, signature, engine, "start from tables", edits)
 
     @classmethod
     def from_dimacs(cls, path: Path, engine: str = "auto") -> "Ranking":
@@ -221,7 +226,7 @@ class Ranking:
 
         signature, weighted = read_dimacs(path)
         try:
-            return _start(None, signature, engine, "start from clauses", weighted.edits())
+            return start(None, signature, engine, "start from clauses", weighted.edits())
         except NoWorldLeft as error:
             raise error.in_file(path_text(path)) from None
 
@@ -337,7 +342,12 @@ class Ranking:
         return Worlds(self._ranks, parsed, variables, count, relative)
 
     def most_plausible(
-        self, k: int = 1, formula: Source = TRUE, over: Names | None = None, *, relative: bool = False
+        self,
+        k: int = 1,
+        formula: Source = TRUE,
+        over: Names | None = None,
+        *,
+        relative: bool = False,
     ) -> list[tuple[World, int]]:
         """The first `k` of `worlds`, which explains the other arguments.
 
@@ -462,31 +472,88 @@ class Ranking:
               inf -> 0 in step 0: start uniform
               0 -> 1 in step 1: revise a
         """
-        return explain(self._ranks, self._step, self.signature, as_query(query, self.signature), about)
+        return explain(
+            self._ranks, self._step, self.signature, as_query(query, self.signature), about
+        )
 
     # Changes
 
     def revise(
-        self, query: Source, strength: int = 1, operator: str = operators.DEFAULT_OPERATOR
+        self,
+        query: Source,
+        strength: int = 1,
+        operator: "str | Operator | Callable[..., Ranking]" = operators.DEFAULT_OPERATOR,
     ) -> "Ranking":
-        """The ranking after revision by a formula or a conditional."""
+        """The ranking after revision by a formula or a conditional.
+
+        Args:
+            query: What is to be believed.
+            strength: How firmly, for the operators that have a strength.
+            operator: A name from the table of operators, an `Operator`, or a function that takes a
+                ranking and the parsed query and returns a ranking. A function gets the strength
+                if it has a parameter of that name.
+
+        Raises:
+            Refused: The operator is not defined for this query, such as a contradiction.
+            OcfError: The operator is unknown, or does not take this strength.
+
+        Examples:
+            >>> k = Ranking.uniform(["bird", "flies"]).revise("(flies | bird)", strength=2)
+            >>> k.degree("(flies | bird)")
+            2
+            >>> k.revise("not flies", operator="natural").believes("not bird")
+            True
+        """
         parsed, strength = as_query(query, self.signature), natural_number(strength, "the strength")
-        options: dict[str, int | str] = {} if strength == 1 else {"strength": strength}
-        if operator != operators.DEFAULT_OPERATOR:
-            options["operator"] = operator
+        if callable(operator):
+            options = operators.described(function_name(operator), strength)
+            return self._as_one_step(bound(operator, strength)(self, parsed), parsed, options)
         return self._changed(
-            "revise", [parsed], lambda r: operators.revise(r, parsed, strength, operator), options
+            "revise", [parsed], lambda ranks: operators.revise(ranks, parsed, strength, operator)
         )
 
-    def c_revise(self, conditionals: Iterable[Source]) -> "Ranking":
-        """A c-revision: each conditional adds an impact to the worlds that falsify it.
+    def c_revise(
+        self, conditionals: Conditionals, *, gamma_plus: Gammas = None, gamma_minus: Gammas = None
+    ) -> "Ranking":
+        """A c-revision, which accepts all the conditionals at once.
 
-        The result believes them all.
+        Each conditional adds γ⁺ to the worlds that verify it, and its impact γ⁻ to those that
+        falsify it. The impacts are Pareto-minimal, and the history shows them.
+
+        Args:
+            conditionals: A list of them, a mapping from each to its strength, or a belief base,
+                whose facts become constraints.
+            gamma_plus: Values for γ⁺, which is otherwise 0. Map conditionals to integers, or list
+                an integer or `None` for each conditional.
+            gamma_minus: Impacts that are fixed instead of chosen, in the same forms.
+
+        Raises:
+            Refused: No ranking accepts the conditionals, or none with the fixed values.
+            OcfError: A strength is below 1.
+
+        Examples:
+            >>> rules = {"(f | b)": 3, "(b | p)": 1, "(not f | p)": 1}
+            >>> Ranking.uniform(["b", "p", "f"]).c_revise(rules).history[-1].options["impacts"]
+            (3, 4, 4)
         """
-        from ocflogic.ranking.operators.c_revision import c_revise
+        return next(self.c_revisions(conditionals, gamma_plus=gamma_plus, gamma_minus=gamma_minus))
 
-        rules = [as_conditional(source, self.signature) for source in as_list(conditionals)]
-        return self._changed("crevise", rules, lambda ranks: c_revise(ranks, rules))
+    def c_revisions(
+        self, conditionals: Conditionals, *, gamma_plus: Gammas = None, gamma_minus: Gammas = None
+    ) -> "Iterator[Ranking]":
+        """Lazily, one c-revision for each Pareto-minimal vector of impacts.
+
+        The arguments and errors are those of `c_revise`, whose result comes first.
+
+        Examples:
+            >>> rules = ["(f | b)", "(a | b)", "(a | f and b)"]
+            >>> for k in Ranking.uniform(["a", "b", "f"]).c_revisions(rules):
+            ...     print(k.history[-1].options["impacts"])
+            (1, 0, 1)
+            (1, 1, 0)
+        """
+        request = CRevision(self.signature, conditionals, gamma_plus, gamma_minus)
+        return request.revisions(self._ranks, partial(self._changed, "crevise", request.conditionals))
 
     def contract(self, formula: Source) -> "Ranking":
         """The ranking after giving up the belief in a formula.
@@ -544,7 +611,7 @@ class Ranking:
 
         kept = Signature(self.signature.choose(keep))
         edits = marginal(self._sum(), kept.variables, self._choice).edits()
-        return _start(self._step, kept, self._choice, f"marginalise {_listed(kept)}", edits)
+        return start(self._step, kept, self._choice, f"marginalise {_listed(kept)}", edits)
 
     def combine(self, other: "Ranking") -> "Ranking":
         """The normalised sum of two rankings, over the variables of both.
@@ -559,7 +626,7 @@ class Ranking:
         """
         signature = self.signature.union(_ranking(other).signature)
         edits = self._sum().plus(other._sum()).edits()
-        return _start(self._step, signature, self._choice, "combine", edits)
+        return start(self._step, signature, self._choice, "combine", edits)
 
     def extend(self, variables: Variables) -> "Ranking":
         """The ranking with more variables, on which no rank depends.
@@ -774,7 +841,9 @@ class Ranking:
         """
         if len(names) != 2 or names[0] == names[1]:
             raise OcfError("give two different names, one for each ranking")
-        engines = dict(zip(map(str, names), (self._ranks, self._comparable(other)._ranks), strict=True))
+        engines = dict(
+            zip(map(str, names), (self._ranks, self._comparable(other)._ranks), strict=True)
+        )
         variables = shown_variables(self.signature) if over is None else self._chosen(over)
         return Comparison(engines, variables, natural_number(limit, "the limit"))
 
@@ -842,6 +911,20 @@ class Ranking:
     def _best_engine(self) -> str:
         return resolve(self._choice, self.signature, shifts(self._step.all_edits()))
 
+    def _as_one_step(
+        self, after: "Ranking", query: Formula | Conditional, options: Options
+    ) -> "Ranking":
+        """What a user's operator made of this ranking, as one step that `undo` takes back."""
+        steps = [after._step]
+        while steps[-1] is not self._step and not steps[-1].restarts and steps[-1].parent:
+            steps.append(steps[-1].parent)
+        restarts = steps[-1] is not self._step
+        own = steps if restarts else steps[:-1]
+        edits = tuple(edit for step in reversed(own) for edit in step.edits)
+        variables = tuple(self.signature.variables) if restarts else ()
+        step = HistoryStep(self._step, variables, "revise", edits, (query,), options, restarts)
+        return Ranking(step, self._choice, self.signature)
+
     def _restricted(
         self,
         action: str,
@@ -858,11 +941,10 @@ class Ranking:
         self,
         action: str,
         arguments: Sequence[Formula | Conditional],
-        change: Callable[[Engine], None],
-        options: Mapping[str, int | str] = {},
+        change: Callable[[Engine], Options | None],
     ) -> "Ranking":
         recorder = Recorder(self._ranks.copy())
-        change(recorder)
+        options = change(recorder) or {}
         step = HistoryStep(self._step, (), action, tuple(recorder.edits), tuple(arguments), options)
         changed = Ranking(step, self._choice, self.signature, recorder.engine)
         changed._earlier = self._built
@@ -873,8 +955,8 @@ class Ranking:
         return changed
 
 
-def _start(
-    parent: HistoryStep | None, variables: Variables, engine: str, action: str, edits: list[Edit]
+def start(
+    parent: HistoryStep | None, variables: Variables, engine: str, action: str, edits: list[Edit], is_normalised: bool = False
 ) -> Ranking:
     """The normalised ranking that edits build from an empty one."""
     signature = as_signature(variables)
@@ -886,7 +968,8 @@ def _start(
 
         blamed = Conflict(HistoryStep(None, (), action, tuple(edits)), TRUE).named()
         raise NoWorldLeft(f"{error.cause}, as these cannot all hold: {blamed}") from None
-    recorder.shift(TRUE, -(recorder.least(TRUE) or 0))
+    if not is_normalised:
+        recorder.shift(TRUE, -(recorder.least(TRUE) or 0))
     step = HistoryStep(parent, signature.variables, action, tuple(recorder.edits), restarts=True)
     return Ranking(step, engine, signature, recorder.engine)
 

@@ -154,5 +154,3 @@ class Recorder:
         self, worlds: Formula, variables: Sequence[Variable]
     ) -> Iterator[tuple[Sequence[int], int]]:
         return self.engine.ascending(worlds, variables)
-
-

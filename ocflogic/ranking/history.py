@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from types import MappingProxyType
 from itertools import groupby
-from typing import Any, overload
+from types import MappingProxyType
+from typing import Any, TypeAlias, overload
 
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
@@ -17,6 +17,7 @@ from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated, counted, printable, shorten
 
 _SHOWN_STEPS, _SHOWN_OF_A_RUN = 30, 3
+Option: TypeAlias = int | str | tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -33,7 +34,7 @@ class HistoryStep:
     action: str
     edits: tuple[Edit, ...]
     arguments: tuple[Formula | Conditional, ...] = ()
-    options: Mapping[str, int | str] = field(default_factory=dict)
+    options: Mapping[str, Option] = field(default_factory=dict)
     restarts: bool = False
     origin: str | None = None
     reasons: tuple[tuple[str, Formula], ...] = ()
@@ -68,11 +69,8 @@ class HistoryStep:
         arguments = ", ".join(map(query_preview, self.arguments[:8])) + ", ..." * (
             len(self.arguments) > 8
         )
-        options = (
-            f"{name} {value if isinstance(value, str) else abbreviated(value)}"
-            for name, value in self.options.items()
-        )
-        text = shorten(" ".join(filter(None, (self.action, arguments, *options))), 400)
+        options = (f"{name} {_option_text(value)}" for name, value in self.options.items())
+        text = shorten(" ".join(filter(None, (self.action, shorten(arguments, 300), *options))), 600)
         return printable(f"{text}  [{shorten(self.origin, 200)}]" if self.origin else text)
 
     def __repr__(self) -> str:
@@ -108,7 +106,17 @@ class History(Report, Sequence[HistoryStep]):
                 yield f"... {counted(sum(map(len, runs[1 : 1 + left_out])), 'step')}"
 
     def data(self) -> list[dict[str, Any]]:
-        return [{"step": s.number, "change": str(s), "changed": s.changes} for s in self._steps]
+        return [
+            {"step": step.number, "change": str(step), "changed": step.changes}
+            | ({"options": dict(step.options)} if step.options else {})
+            for step in self._steps
+        ]
+
+
+def _option_text(value: Option) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(abbreviated, value[:8])) + ", ..." * (len(value) > 8)
+    return value if isinstance(value, str) else abbreviated(value)
 
 
 def _place(step: HistoryStep) -> object:

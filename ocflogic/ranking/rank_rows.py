@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
-from ocflogic.logic.formula import Formula, as_literal, conjuncts, disjunction
-from ocflogic.logic.signature import Signature
-from numbers import Real
-from ocflogic.ranking.edits import Edit
 from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Rank
-from ocflogic.logic.formula import TRUE
-from ocflogic.syntax.printing import query_preview
-from ocflogic.text import abbreviated
+from ocflogic.logic.formula import TRUE, Formula, as_literal, conjuncts, disjunction
+from ocflogic.logic.signature import Signature
+from ocflogic.ranking.edits import Edit
 from ocflogic.solvers.cubes import Cubes
 from ocflogic.support.errors import OcfError
 from ocflogic.support.integers import natural_number
 from ocflogic.syntax.parsing import Source, as_formula
+from ocflogic.syntax.printing import query_preview
+from ocflogic.text import abbreviated
 
 Rows = Mapping[Any, int | float] | Iterable[tuple[Source, int | float]]
 
@@ -99,7 +98,8 @@ class _LowerRows:
         raise OcfError(
             f"the row '{query_preview(row)}' gives no world the rank {abbreviated(rank)}: a world "
             f"takes the least rank that fits it, and all of these also fit {' or '.join(named)}"
-            + " or others" * (len(blamed) > 8)
+            + " or others"
+            * (len(blamed) > 8)
         )
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ocflogic.engines.choice import new_engine, resolve
 from ocflogic.engines.protocol import Engine
+from ocflogic.logic.cost_table import CostTable, Term, as_formulas
 from ocflogic.logic.formula import FALSE, NOT, TRUE, Formula, conjunction, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.edits import Edit, deferred_offsets, replay
-from ocflogic.logic.cost_table import CostTable, Term, as_formulas
 from ocflogic.solvers.cubes import Cubes
 
 

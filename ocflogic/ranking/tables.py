@@ -63,7 +63,9 @@ def checked_table(variables: tuple[Variable, ...], costs: Any) -> CheckedTable:
     try:
         array = np.array(costs, order="C")
     except ValueError:
-        raise _bad(variables, f"must have the shape {shape}, but its rows differ in length") from None
+        raise _bad(
+            variables, f"must have the shape {shape}, but its rows differ in length"
+        ) from None
     if array.shape != shape:
         raise _bad(variables, f"must have the shape {shape}, not {array.shape}")
     if array.dtype.kind in "iu" and array.min() >= 0 and array.max() < _INT64_ROOM:
@@ -84,14 +86,18 @@ def _cell_by_cell(variables: tuple[Variable, ...], array: NDArray[Any]) -> Check
     for position, cost in np.ndenumerate(array):
         is_number = isinstance(cost, Real) and not isinstance(cost, bool)
         if not (is_number and cost >= 0 and (cost == math.inf or cost == int(cost))):
-            settings = zip(variables, position, strict=True)
-            cell = ", ".join(f"{word(v.name)} = {word(v.values[i])}" for v, i in settings)
-            found = f"has the cost {shorten(repr(cost))} at {shorten(cell, 200)}"
+            found = f"has the cost {shorten(repr(cost))} at {cell_text(variables, position)}"
             raise _bad(variables, f"{found}; a cost is a natural number, or inf for impossible")
         numbers.append(0 if cost == math.inf else within_limit(int(cost)))
     allowed = np.array(array != math.inf)
     costs = natural_array(numbers).reshape(array.shape)
     return CheckedTable(variables, costs, None if allowed.all() else allowed)
+
+
+def cell_text(variables: Sequence[Variable], position: Iterable[int]) -> str:
+    """The values at a position of a table."""
+    settings = zip(variables, position, strict=True)
+    return shorten(", ".join(f"{word(v.name)} = {word(v.values[i])}" for v, i in settings), 200)
 
 
 def _bad(variables: Sequence[Variable], fault: str) -> OcfError:
@@ -104,7 +110,9 @@ def table_sum(tables: Iterable[CheckedTable]) -> WeightedSum:
     terms: dict[Term, int] = {}
     for variables, costs, allowed in tables:
         if allowed is not None and len(variables) < 2:
-            constraints.append(atom(variables[0], allowed.nonzero()[0].tolist()) if variables else FALSE)
+            constraints.append(
+                atom(variables[0], allowed.nonzero()[0].tolist()) if variables else FALSE
+            )
         elif allowed is not None:
             constraints.append(Relation(variables, allowed))
         if not variables:

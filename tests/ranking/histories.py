@@ -38,7 +38,7 @@ def random_start(space, chance, engine):
         pass
     rows.append((first, 0))
     ranks = {w: r for prop, r in sorted(rows, key=lambda row: -row[1]) for w in prop.worlds}
-    table = [(prop.text, rank) for prop, rank in rows]
+    table = [(prop.text, r) for prop, r in rows if r in map(ranks.get, prop.worlds)]
     return Ranking.from_ranks(space.domains, table, engine), Reference(space, ranks)
 
 

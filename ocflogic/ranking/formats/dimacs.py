@@ -6,6 +6,7 @@ and laid out that way, which also lets an error name its line.
 
 import io
 import json
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -25,7 +26,9 @@ from ocflogic.syntax.parsing import unquote
 from ocflogic.text import counted, shorten
 
 _DIGITS = 4000  # python-sat reads and writes numbers with `int` and `str`
-_HEADER = re.compile(rf"p\s+(w?cnf)\s+(\d{{1,18}})\s+(\d{{1,18}})(?:\s+(\d{{1,{_DIGITS}}}))?", re.A | re.I)
+_HEADER = re.compile(
+    rf"p\s+(w?cnf)\s+(\d{{1,18}})\s+(\d{{1,18}})(?:\s+(\d{{1,{_DIGITS}}}))?", re.A | re.I
+)
 _NUMBER = re.compile(rf"-?\d{{1,{_DIGITS}}}", re.A)
 _NUMBERS = re.compile(rf"(?:h\s+)?(?:{_NUMBER.pattern}(?:\s+|$))++", re.A)
 _NAME = re.compile(r"c\s+(\d{1,18})\s+(\S.*)", re.A)
@@ -62,16 +65,29 @@ class _Reader:
             raise OcfError(cause).in_file(self._file)
         lines = list(self._clauses(is_weighted))
         if header and len(lines) != int(header[3]):
-            cause = f"this announces {counted(int(header[3]), 'clause')}, but there are {len(lines)}"
+            cause = (
+                f"this announces {counted(int(header[3]), 'clause')}, but there are {len(lines)}"
+            )
             raise self._error(cause, self._header_line)
         if is_weighted:
-            top = [f"p wcnf 0 0 {header[4]}"] if header and header[4] else []
-            read = WCNF(from_string="\n".join(top + lines))
-            hard, soft = read.hard, list(zip(read.soft, read.wght, strict=True))
+            # python-sat would round weights to floats, so it gets their positions instead.
+            written = [line.split(" ", 1) for line in lines]
+            top = int(header[4]) if header and header[4] else math.inf
+            weights = [math.inf if weight == "h" else int(weight) for weight, _ in written]
+            read = WCNF(
+                from_string="\n".join(
+                    f"{'h' if weights[i] >= top else i + 1} {rest}"
+                    for i, (_, rest) in enumerate(written)
+                )
+            )
+            hard = read.hard
+            soft = [(c, int(weights[i - 1])) for c, i in zip(read.soft, read.wght, strict=True)]
         else:
             read = CNF(from_string="\n".join(lines))
             hard, soft = read.clauses, []
-        signature = self._signature(int(header[2]) if header else max([read.nv, *self._all_named()]))
+        signature = self._signature(
+            int(header[2]) if header else max([read.nv, *self._all_named()])
+        )
         atoms = [TRUE, *map(atom, signature.variables)]
         literals = atoms + [~one for one in reversed(atoms[1:])]  # so that −3 indexes ¬x3
         terms: dict[Term, int] = {}
@@ -123,7 +139,7 @@ class _Reader:
             cause = f"there are more than {limits.VARIABLES:,} variables, which is the limit"
             raise TooLarge(cause).in_file(self._file)
         comments = {number: line for number, line in self._comments if 0 < number <= count}
-        # Several words are a remark, such as "c 20 variables in all", unless every variable has some.
+        # Several words are a remark, as in "c 20 variables in all", unless all are named so.
         if len(comments) < count:
             comments = {n: line for n, line in self._comments if _ONE_WORD.fullmatch(line.text)}
         numbers: dict[str, int] = {}
@@ -183,7 +199,9 @@ def _soft_clauses(cnf: Cnf, term: Term, weight: int) -> Iterator[tuple[Sequence[
 
 
 def _names(cnf: Cnf) -> list[str]:
-    names = {x: _value_name(v, i) for v, xs in cnf.values.items() for i, x in enumerate(xs) if x > 0}
+    names = {
+        x: _value_name(v, i) for v, xs in cnf.values.items() for i, x in enumerate(xs) if x > 0
+    }
     prefix = "_gate"
     while any(name.startswith(prefix) for name in names.values()):
         prefix = "_" + prefix

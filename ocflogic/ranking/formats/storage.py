@@ -1,16 +1,13 @@
 """A ranking's steps as plain data, for files and for other processes."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any, get_args
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, get_args
 
 from ocflogic.logic.conditional import Conditional
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
-from ocflogic.logic.signature import declared_variable
 from ocflogic.logic.cost_table import CostTable, Term
 from ocflogic.logic.formula import ATOM, Formula, Relation, subformulas
-from ocflogic.logic.signature import declare
+from ocflogic.logic.signature import declare, declared_variable
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.edits import Edit, Primitive
 from ocflogic.ranking.history import HistoryStep
@@ -65,17 +62,23 @@ def steps_from(records: list[dict[str, Any]]) -> HistoryStep:
         for name, text in record.get("let", {}).items():
             definitions[name] = _formula(text, builder)
         arguments = tuple(parse_text(_typed(text, str), builder) for text in record.get("by", []))
-        options = {k: _typed(v, str, int) for k, v in record.get("options", {}).items()}
+        options = {k: _option(v) for k, v in record.get("options", {}).items()}
         edits = tuple(_edit(builder, *edit) for edit in record["edits"])
         action = _typed(record["action"], str)
         origin = _typed(record.get("origin", ""), str) or None
-        reasons = tuple((_typed(t, str), _formula(f, builder)) for t, f in record.get("reasons", []))
+        reasons = tuple(
+            (_typed(t, str), _formula(f, builder)) for t, f in record.get("reasons", [])
+        )
         last = HistoryStep(
             last, tuple(added), action, edits, arguments, options, restarts, origin, reasons
         )
     if last is None:
         raise ValueError("no step")
     return last
+
+
+def _option(value: Any) -> Any:
+    return tuple(_typed(x, int) for x in value) if type(value) is list else _typed(value, str, int)
 
 
 def _edit(builder: FormulaBuilder, primitive: Any, term: Any, amount: int) -> Edit:
@@ -134,7 +137,7 @@ class _Writer:
                 "relations": self._relations(step),
                 "let": self._definitions(step),
                 "by": list(map(self._text, step.arguments)),
-                "options": dict(step.options),
+                "options": {k: list(v) if type(v) is tuple else v for k, v in step.options.items()},
                 "origin": step.origin,
                 "reasons": [[text, self._text(formula)] for text, formula in step.reasons],
             }

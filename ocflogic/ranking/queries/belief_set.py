@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ocflogic.engines.protocol import Engine
 from ocflogic.logic.components import components, variables_of
 from ocflogic.logic.formula import (
     FALSE,
@@ -18,12 +19,11 @@ from ocflogic.logic.formula import (
     negation,
 )
 from ocflogic.logic.substitution import Substitution
-from ocflogic.engines.protocol import Engine
-from ocflogic.support import limits
-from ocflogic.support.errors import TooLarge
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.backbone import Values, cube, literal, possible_values, values_under
 from ocflogic.solvers.oracle import Oracle
+from ocflogic.support import limits
+from ocflogic.support.errors import TooLarge
 
 # The search for a cover ends after so many calls, each weighed by the solver's size.
 _WORK = 1_000_000

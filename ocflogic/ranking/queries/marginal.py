@@ -91,7 +91,7 @@ def _tabulated(
         cases.setdefault(ranks.least(case), []).append(case)
     known = conjunction(~case for case in cases.pop(None, []))
     usual = max((r for r in cases if r is not None), key=lambda r: len(cases[r]), default=0)
-    terms = {TRUE: usual}
+    terms: dict[Term, int] = {TRUE: usual}
     add_terms(terms, ((disjunction(c), r - usual) for r, c in cases.items() if r is not None))
     return WeightedSum(TRUE, known, terms)
 
@@ -126,10 +126,11 @@ def _by_levels(
         ) from None
 
 
-def _with_positive_weights(terms: Iterable[tuple[Formula, int]]) -> tuple[int, dict[Term, int]]:
+def _with_positive_weights(terms: Iterable[tuple[Formula, int]]) -> tuple[int, dict[Formula, int]]:
     offset = 0
-    positive: dict[Term, int] = {}
+    positive: dict[Formula, int] = {}
     for formula, weight in terms:
         offset += min(0, weight)
-        add_terms(positive, [(formula if weight > 0 else ~formula, abs(weight))])
+        term = formula if weight > 0 else ~formula
+        positive[term] = positive.get(term, 0) + abs(weight)
     return offset, positive

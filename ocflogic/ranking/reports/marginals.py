@@ -67,12 +67,16 @@ def _listed(words: list[str]) -> str:
 
 
 def _bar_chart(marginals: Mapping[str, Mapping[Value, Rank]]) -> Drawing:
-    bars = [(n, name, *item) for n, name in enumerate(marginals) for item in marginals[name].items()]
+    bars = [
+        (n, name, *item) for n, name in enumerate(marginals) for item in marginals[name].items()
+    ]
     if len(bars) > _MOST_BARS:
         raise TooLarge(f"a bar chart shows {_MOST_BARS} values at most; choose variables with over")
     longest = max((rank for *_, rank in bars if rank != math.inf), default=0) or 1
     drawing = Drawing(7, 0.8 + _ROW_INCHES * len(bars), "constrained")
-    axes = drawing.figure.add_subplot(xlim=(0, 1.2), ylim=(max(1, len(bars)) - 0.5, -0.5), xticks=[])
+    axes = drawing.figure.add_subplot(
+        xlim=(0, 1.2), ylim=(max(1, len(bars)) - 0.5, -0.5), xticks=[]
+    )
     for row, (number, _, _, rank) in enumerate(bars):
         length = 0 if rank == math.inf else rank / longest
         axes.axhspan(row - 0.5, row + 0.5, color="#e9edf2" if number % 2 else "white", linewidth=0)

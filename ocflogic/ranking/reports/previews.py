@@ -1,7 +1,6 @@
 """Terms and formulas in a line of a report."""
 
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from ocflogic.logic.cost_table import CostTable, Term
 from ocflogic.logic.formula import Formula, Relation
@@ -34,7 +33,7 @@ def distinct_previews(terms: Sequence[Term]) -> list[str]:
     previews = []
     for term, text in zip(terms, texts, strict=True):
         if len(text) > LINE and isinstance(term, Formula):
-            shared = max((len(commonprefix([text, t])) for t in texts if t != text), default=0)
+            shared = max((_shared_start(text, t) for t in texts if t != text), default=0)
             if shared > LINE - 20:
                 text = f"{text[:40]} ... {text[shared - 30 :]}"
             text = f"{shorten(text, LINE)} (over {names_text(term.variables)})"
@@ -46,3 +45,8 @@ def _text(term: Term) -> str:
     if isinstance(term, CostTable | Relation):
         return f"the table over {names_text(term.variables)}"
     return preview(term, _SEARCHED)
+
+
+def _shared_start(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((position for position, (a, b) in pairs if a != b), min(len(one), len(other)))

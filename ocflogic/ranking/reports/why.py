@@ -2,23 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
-
-from ocflogic.engines.protocol import Engine
-from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.formula import Formula, Truth
-from ocflogic.logic.variable import Variable
 from functools import partial
 from itertools import islice
+from typing import Any, NamedTuple
+
 from ocflogic.engines.choice import new_engine
-from ocflogic.engines.protocol import as_rank
+from ocflogic.engines.protocol import Engine, as_rank
+from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.cost_table import CostTable, Term
-from ocflogic.logic.formula import TRUE
+from ocflogic.logic.formula import TRUE, Formula, Truth
 from ocflogic.logic.signature import Signature
+from ocflogic.logic.variable import Variable
 from ocflogic.ranking.edits import deferred_offsets, replay, shifts
-from ocflogic.ranking.reports.previews import distinct_previews, term_preview
 from ocflogic.ranking.history import HistoryStep
 from ocflogic.ranking.queries.worlds import World, named, world_text
+from ocflogic.ranking.reports.previews import distinct_previews, term_preview
 from ocflogic.support.errors import OcfError, unknown
 from ocflogic.support.report import Report
 from ocflogic.syntax.printing import query_preview
