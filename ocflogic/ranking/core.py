@@ -1,15 +1,8 @@
 """`Ranking`, the public face of the engines and operators."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from collections.abc import Callable, Iterator
-from functools import partial
-from ocflogic.ranking.operators import table as operators
-from ocflogic.ranking.operators.c_revision.request import Conditionals, CRevision, Gammas
-from ocflogic.ranking.operators.custom import bound, function_name
-from ocflogic.ranking.operators.table import Operator, Options
-
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -26,7 +19,10 @@ from ocflogic.ranking.formats.storage import FORMAT_VERSION, steps_data, steps_f
 from ocflogic.ranking.history import History, HistoryStep
 from ocflogic.ranking.operators import classic
 from ocflogic.ranking.operators import table as operators
+from ocflogic.ranking.operators.c_revision.request import Conditionals, CRevision, Gammas
+from ocflogic.ranking.operators.custom import bound, function_name
 from ocflogic.ranking.operators.haeming_peters import complement_rank
+from ocflogic.ranking.operators.table import Operator, Options
 from ocflogic.ranking.queries.worlds import World, Worlds, check_listable
 from ocflogic.ranking.rank_rows import Rows, is_infinite, pairs, table_edits
 from ocflogic.ranking.reports.comparison import Comparison
@@ -553,7 +549,9 @@ class Ranking:
             (1, 1, 0)
         """
         request = CRevision(self.signature, conditionals, gamma_plus, gamma_minus)
-        return request.revisions(self._ranks, partial(self._changed, "crevise", request.conditionals))
+        return request.revisions(
+            self._ranks, partial(self._changed, "crevise", request.conditionals)
+        )
 
     def contract(self, formula: Source) -> "Ranking":
         """The ranking after giving up the belief in a formula.
@@ -956,7 +954,12 @@ class Ranking:
 
 
 def start(
-    parent: HistoryStep | None, variables: Variables, engine: str, action: str, edits: list[Edit], is_normalised: bool = False
+    parent: HistoryStep | None,
+    variables: Variables,
+    engine: str,
+    action: str,
+    edits: list[Edit],
+    is_normalised: bool = False,
 ) -> Ranking:
     """The normalised ranking that edits build from an empty one."""
     signature = as_signature(variables)

@@ -70,7 +70,9 @@ class HistoryStep:
             len(self.arguments) > 8
         )
         options = (f"{name} {_option_text(value)}" for name, value in self.options.items())
-        text = shorten(" ".join(filter(None, (self.action, shorten(arguments, 300), *options))), 600)
+        text = shorten(
+            " ".join(filter(None, (self.action, shorten(arguments, 300), *options))), 600
+        )
         return printable(f"{text}  [{shorten(self.origin, 200)}]" if self.origin else text)
 
     def __repr__(self) -> str:

@@ -35,7 +35,7 @@ DOMAINS = {"a": bool, "b": bool, "n": [1, 2, 3]}
         (lambda k: k.independent("a", "a"), "share no variable"),
         (lambda k: k.combine(Ranking.uniform({"n": [1, 2]})), "other values"),
         (lambda k: k.combine("a"), "expected a Ranking"),
-        (lambda k: k.difference(Ranking.uniform(["a"])), "same variables"),
+        (lambda k: k.difference(Ranking.uniform(["other"])), "same variables"),
         (lambda k: k.undo(3), "only 2 steps"),
         (lambda k: k.why("a", "luck"), "cannot explain"),
         (lambda k: k.with_engine("z3"), "unknown engine"),

@@ -6,6 +6,7 @@ import math
 import os
 import re
 import tempfile
+import warnings
 import zlib
 from numbers import Real
 from typing import Any
@@ -17,7 +18,7 @@ from ocflogic.logic.signature import Signature
 from ocflogic.ranking.tables import cell_text
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge
-from ocflogic.support.files import Path, note_input, path_text, read_text
+from ocflogic.support.files import Path, path_text, read_text
 from ocflogic.support.optional import require
 from ocflogic.text import shorten
 
@@ -32,7 +33,9 @@ READERS = {
 }
 _SUM_TOLERANCE = 0.011  # three times 0.33 passes
 _SINGLE_PRECISION = 2e-7
-_TOO_SMALL = re.compile(r"(?<![\w.])0*(?:[1-9][\d.]*|\.0*[1-9]\d*)[eE]-0*(?:3[89]|[4-9]\d|[1-9]\d\d+)\b")
+_TOO_SMALL = re.compile(
+    r"(?<![\w.])0*(?:[1-9][\d.]*|\.0*[1-9]\d*)[eE]-0*(?:3[89]|[4-9]\d|[1-9]\d\d+)\b"
+)
 # In BIF, names and values stand after `variable`, in the braces of a type, and in parentheses.
 _BIF_PART = re.compile(
     r'//[^\n]*|/\*.*?\*/|\bproperty\b[^;]*;|\bnetwork\s+(?P<title>"[^"]*"|[^\s{]+)'
@@ -86,7 +89,10 @@ def _parsed(name: str) -> tuple[Any, dict[str, str]]:
         cause = "the reader would take so small a probability for 0; the least is 1e-37"
         raise OcfError(cause).at(text, tiny.start())
     plain, meanings = _with_plain_words(text) if ending == "bif" else (text, {})
-    gum = require("pyagrum", "networks")
+    with warnings.catch_warnings():
+        # Its import warns, and crashes the process where warnings are errors.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        gum = require("pyagrum", "networks")
     network = gum.BayesNet()
     with tempfile.TemporaryDirectory() as folder:
         copy = os.path.join(folder, f"network.{ending}")
@@ -108,7 +114,6 @@ def _parsed(name: str) -> tuple[Any, dict[str, str]]:
 
 
 def _unzipped(name: str) -> str:
-    note_input(name)
     try:
         with gzip.open(name) as stream:
             text = io.TextIOWrapper(stream, "utf-8-sig").read(limits.TEXT_BYTES + 1)

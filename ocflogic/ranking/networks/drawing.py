@@ -35,7 +35,10 @@ def network_drawing(parents: Mapping[str, Sequence[str]]) -> Drawing:
         for parent in above:
             # An arrow that skips rows bends, to pass by the boxes on its way.
             bend = 0.25 * (places[name][1] - places[parent][1] > 1)
-            ends = {"patchA": boxes[parent].get_bbox_patch(), "patchB": boxes[name].get_bbox_patch()}
+            ends = {
+                "patchA": boxes[parent].get_bbox_patch(),
+                "patchB": boxes[name].get_bbox_patch(),
+            }
             arrow = {**_ARROW, **ends, "connectionstyle": f"arc3,rad={bend}"}
             axes.annotate("", places[name], places[parent], arrowprops=arrow)
     for box in boxes.values():
@@ -61,7 +64,9 @@ def _places(
     x = dict.fromkeys(parents, 0.0)
     for _ in range(_SWEEPS):
         for _, row in sorted(rows.items()):
-            row.sort(key=lambda n: fmean([x[other] for other in (*parents[n], *children[n])] or [0]))
+            row.sort(
+                key=lambda n: fmean([x[other] for other in (*parents[n], *children[n])] or [0])
+            )
             left = -sum(widths[name] for name in row) / 2
             for name in row:
                 x[name], left = left + widths[name] / 2, left + widths[name]

@@ -103,7 +103,9 @@ class Network:
         return {
             variable.name: (
                 tuple(parent.name for parent in variables[:-1]),
-                np.where(True if allowed is None else allowed, costs.astype(object), math.inf).tolist(),
+                np.where(
+                    True if allowed is None else allowed, costs.astype(object), math.inf
+                ).tolist(),
             )
             for variable, (variables, costs, allowed) in self._tables.items()
         }
@@ -116,7 +118,9 @@ class Network:
             2
         """
         edits = table_sum(self._tables.values()).edits()
-        return start(None, self.signature, engine, "start from a network", edits, is_normalised=True)
+        return start(
+            None, self.signature, engine, "start from a network", edits, is_normalised=True
+        )
 
     def intervene(self, values: Mapping[str, Value]) -> Self:
         """The network in which some variables are set from outside, whatever their parents.
