@@ -47,3 +47,34 @@ def doubling(size: int) -> str:
         f"({','.join([f'b{i}', *(f'a{j},!b{j}' for j in range(i))])}|a{i})" for i in range(size)
     ]
     return cl_text(["x", *(f"{letter}{i}" for i in range(size) for letter in "ab")], rules)
+
+
+def pairs(size: int) -> tuple[str, str]:
+    """A base and a query that follows under `c`, whose antecedent has 2^size best worlds."""
+    atoms = ["p", *(f"{letter}{i}" for i in range(size) for letter in "ab")]
+    antecedent = ",".join(f"!(a{i},b{i})" for i in range(size))
+    return cl_text(atoms, [f"({atom}|Top)" for atom in atoms]), f"(p|{antecedent})"
+
+
+def birds(size: int) -> tuple[str, str]:
+    """The penguin rules for each of many individuals, and a query about a flock of penguins."""
+    atoms = [f"{letter}_{i}" for i in range(size) for letter in "bpfw"]
+    shapes = ["(f_{0}|b_{0})", "(b_{0}|p_{0})", "(!f_{0}|p_{0})", "(w_{0}|b_{0})"]
+    rules = [shape.format(i) for i in range(size) for shape in shapes]
+    return cl_text(atoms, rules), f"(w_0|{','.join(f'p_{i}' for i in range(size))})"
+
+
+def chain(size: int) -> tuple[str, str]:
+    """Classes that each reverse their parent's rule on `f`. Does the last inherit `g`?"""
+    rules = [f"(c{i}|c{i + 1})" for i in range(size - 1)] + _alternating(size) + ["(g|c0)"]
+    return cl_text(["f", "g", *(f"c{i}" for i in range(size))], rules), f"(g|c{size - 1})"
+
+
+def layers(size: int) -> tuple[str, str]:
+    """The same with strict subclasses, which gives `size` layers, and a query about the first."""
+    rules = _alternating(size) + [f"(Bottom|c{i + 1},!c{i})" for i in range(size - 1)]
+    return cl_text(["f", *(f"c{i}" for i in range(size))], rules), "(f|c0)"
+
+
+def _alternating(size: int) -> list[str]:
+    return [f"({'!' * (i % 2)}f|c{i})" for i in range(size)]

@@ -5,6 +5,10 @@ import sys
 from importlib.util import find_spec
 from typing import Any
 
+from ocflogic.inference.formats.table import FORMATS
+
+BASE_HELP = f"a file in one of the formats {', '.join(format.title for format in FORMATS)}"
+
 
 def add_base_options(parser: argparse.ArgumentParser, timed: str) -> None:
     """Declare the options; `timed` is what one timeout covers."""

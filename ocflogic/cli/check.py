@@ -4,19 +4,17 @@ import argparse
 import sys
 from contextlib import closing
 
-from ocflogic.cli.bases import add_base_options, fan_out_options
+from ocflogic.cli.bases import BASE_HELP, add_base_options, fan_out_options
 from ocflogic.cli.main import BAD_INPUT, report
 from ocflogic.inference.batch import check_many
-from ocflogic.inference.reports import SHOWN
+from ocflogic.inference.contents import SHOWN
 from ocflogic.support.errors import OcfError
 from ocflogic.text import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Declare the arguments."""
-    parser.add_argument(
-        "bases", nargs="+", metavar="BASE", help="a .cl, .ocf or TweetyProject file"
-    )
+    parser.add_argument("bases", nargs="+", metavar="BASE", help=BASE_HELP)
     parser.add_argument("--full", action="store_true", help="list every rule of a large base")
     parser.add_argument("--json", action="store_true", help="print a JSON list, one entry a base")
     add_base_options(parser, "base")

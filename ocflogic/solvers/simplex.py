@@ -4,10 +4,8 @@ Floating-point solvers go wrong once impacts grow exponentially, and z3 gives no
 is the least-index simplex method without an objective, on sparse rows of integers.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import gcd, lcm
-
-from ocflogic.support.deadline import check_deadline
 
 _ONE = -(2**62)  # the key of a row's constant
 
@@ -16,9 +14,11 @@ class Inequalities:
     """Grows by one inequality at a time and goes on from its last solution.
 
     Unknowns are natural numbers. The surplus of the nth inequality is the unknown ~n.
+    Before each pivot, `spend` is told about how many microseconds it will take, and may raise.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, spend: Callable[[int], None]) -> None:
+        self._spend = spend
         # Each row sums to 0, and has a negative coefficient for the unknown that it defines.
         self._rows: dict[int, dict[int, int]] = {}
         self._count = 0
@@ -36,18 +36,18 @@ class Inequalities:
         """Solve. If that fails, give multipliers of inequalities whose sum cannot hold."""
         rows = self._rows
         while negative := [unknown for unknown, row in rows.items() if row.get(_ONE, 0) < 0]:
-            check_deadline()
             leaving = max(negative)
             row = rows[leaving]
             raising = [unknown for unknown, factor in row.items() if factor > 0]
             if not raising:
                 return {~key: -factor for key, factor in row.items() if _ONE < key < 0}
             entering = max(raising)
+            affected = [key for key, other in rows.items() if entering in other and key != leaving]
+            self._spend((len(rows) + len(affected) * (len(row) + 5)) // 4)
             del rows[leaving]
             row = {unknown: -factor for unknown, factor in row.items()}
-            for unknown, other in rows.items():
-                if entering in other:
-                    rows[unknown] = _eliminate(other, entering, row)
+            for unknown in affected:
+                rows[unknown] = _eliminate(rows[unknown], entering, row)
             rows[entering] = row
         return None
 

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.inference_bases import hierarchy
 from ocflogic import BeliefBase, OcfError, Ranking, parse
-from ocflogic.inference import minimal_impacts, proposals
+from ocflogic.inference.systems.c import pareto, proposals
 from tests.inference.brute import Brute, random_cases
 
 BIRDS = ["(f | b)", "(b | p)", "(not f | p)"]
@@ -58,8 +58,8 @@ def test_a_world_that_breaks_a_strict_rule_stays_impossible(engine):
 
 @pytest.mark.parametrize("effort", [0, 10**6], ids=["learning", "circuit"])
 def test_minimal_impacts_agree_with_brute_force(effort, monkeypatch):
-    monkeypatch.setattr(minimal_impacts, "_FRUITLESS_ORDERS", 1)
-    monkeypatch.setattr(proposals, "_circuit_effort", lambda _: effort)
+    monkeypatch.setattr(pareto, "_FRUITLESS_ORDERS", 1)
+    monkeypatch.setattr(proposals, "_circuit_allowance", lambda _: effort)
     several = 0
     for base, _, brute in random_cases(range(130), most_rules=5):
         found = sorted(base.minimal_impacts())

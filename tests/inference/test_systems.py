@@ -4,18 +4,16 @@ import csv
 import re
 from collections import Counter
 from functools import cache
-from itertools import repeat
-from pathlib import Path
 
 import pytest
 
 from benchmarks.inference_bases import doubling, hierarchy
 from ocflogic import BeliefBase, OcfError, parse
-from ocflogic.inference import SYSTEMS, Contradictory, c_inference, system_w
+from ocflogic.inference import SYSTEMS, Contradictory
+from ocflogic.inference.systems import w as system_w
 from tests.inference.brute import Brute, random_cases
+from tests.inference.conftest import leave_only
 
-CLKR = Path(__file__).parents[3] / "shared" / "clkr"
-needs_clkr = pytest.mark.skipif(not CLKR.is_dir(), reason="the CLKR collection is not at hand")
 INCLUSIONS = [("p", "z"), ("z", "w"), ("w", "lex"), ("p", "c"), ("c", "w")]
 
 
@@ -73,15 +71,6 @@ def test_independent_conflicts_do_not_multiply():
     assert verdicts(base, "(p7 | quaker && republican)") == set()
 
 
-@pytest.fixture(params=["witnesses", "circuit"])
-def c_method(request, monkeypatch):
-    """Leave c-inference only one of its two methods."""
-    if request.param == "witnesses":
-        monkeypatch.setattr(c_inference, "_FIRST_ROUNDS", 0)
-    else:
-        monkeypatch.setattr(c_inference.WitnessSearch, "rounds", lambda *_: repeat(None))
-
-
 @pytest.mark.usefixtures("c_method")
 def test_c_inference_agrees_with_brute_force_where_the_bounds_leave_it_open():
     outcomes = Counter()
@@ -109,11 +98,11 @@ def test_both_methods_of_c_inference_agree_on_deep_hierarchies(seed, monkeypatch
     text, listed = hierarchy(40, seed, deep=True)
     base = BeliefBase.from_text(text)
     queries = base.parse_queries(listed)
-    monkeypatch.setattr(c_inference, "_FIRST_ROUNDS", 0)
-    by_witnesses = [base.entails(query, "c") for query in queries]
+    leave_only("benders", monkeypatch)
+    by_benders = [base.entails(query, "c") for query in queries]
     monkeypatch.undo()
-    monkeypatch.setattr(c_inference.WitnessSearch, "rounds", lambda *_: repeat(None))
-    assert [base.entails(query, "c") for query in queries] == by_witnesses
+    leave_only("circuit", monkeypatch)
+    assert [base.entails(query, "c") for query in queries] == by_benders
 
 
 def test_five_thousand_rules():
@@ -186,10 +175,10 @@ def test_bad_arguments(call, message):
         call(BeliefBase(["a"], ["a"]))
 
 
-@needs_clkr
-def test_every_public_answer():
-    load = cache(lambda name: BeliefBase.load(CLKR / name))
-    with open(CLKR / "answers.csv", encoding="utf-8") as file:
+def test_every_public_answer(collections):
+    clkr = collections / "clkr"
+    load = cache(lambda name: BeliefBase.load(clkr / name))
+    with open(clkr / "answers.csv", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     assert len(rows) > 2800
     for row in rows:
@@ -202,12 +191,12 @@ def test_every_public_answer():
         assert verdicts(base, query) == {s for s in SYSTEMS if row[s] == "true"}, row
 
 
-@needs_clkr
 @pytest.mark.parametrize("size", ["20_20", "60_120", "120_200"])
-def test_inclusions_on_public_random_bases(size):
+def test_inclusions_on_public_random_bases(size, collections):
+    clkr = collections / "clkr"
     counts = Counter()
     for number in range(10):
-        base = BeliefBase.load(CLKR / "random" / f"randomTest_{size}_{number}.cl")
-        for query in base.load_queries(CLKR / "random" / f"randomQueries_{size}_{number}.clq"):
+        base = BeliefBase.load(clkr / "random" / f"randomTest_{size}_{number}.cl")
+        for query in base.load_queries(clkr / "random" / f"randomQueries_{size}_{number}.clq"):
             counts.update(verdicts(base, query))
     assert 0 < counts["p"] < counts["lex"] < 100

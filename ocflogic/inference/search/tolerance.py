@@ -3,39 +3,58 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
-from ocflogic.inference.encoding import Encoding
+from ocflogic.inference.search.encoding import Encoding
 
 
 def any_verified(encoding: Encoding, candidates: set[int], given: Sequence[int]) -> set[int]:
-    """All that one world under `given` verifies, if it verifies a candidate; otherwise nothing."""
-    wanted = [encoding.verified[rule] for rule in candidates]
+    """The candidates that one world under `given` verifies, if any. `given` must keep them all."""
+    wanted = [encoding.applies[rule] for rule in candidates]
     with encoding.switch() as switch:
         encoding.require([-switch, *wanted])
         encoding.oracle.solver.set_phases(wanted)
-        return encoding.confirmed() if encoding.solve([*given, switch]) else set()
+        return encoding.applying(candidates) if encoding.solve([*given, switch]) else set()
 
 
 class Partition:
-    """Peels the tolerated rules off, layer by layer. An interrupted run resumes where it was."""
+    """Peels the tolerated rules off, layer by layer. An interrupted run resumes where it was.
 
-    def __init__(self, rules: Iterable[int]) -> None:
+    A world that falsifies a rule of `layers[k]`, and of no later layer, has the rank `ranks[k]`
+    in System Z. Without strengths that is k + 1. With them this is System Z⁺: a rule that is
+    first tolerated at rank r belongs to the layer of rank r + its strength, and until that layer
+    is peeled off, it still counts among the rules that must tolerate the others.
+    """
+
+    def __init__(self, rules: Iterable[int], strengths: Sequence[int] | None = None) -> None:
         self.layers: list[list[int]] = []
+        self.ranks: list[int] = []
         self.left_over = set(rules)
+        self._strengths = strengths
         self._untolerated = self.left_over.copy()
+        self._due: dict[int, list[int]] = {}  # tolerated rules, by the rank of their layer
         self._is_complete = False
+
+    def peel(self, encoding: Encoding) -> bool:
+        """Find one more layer, and say whether there was one."""
+        if self._is_complete:
+            return False
+        untolerated, strengths, due = self._untolerated, self._strengths, self._due
+        rank = self.ranks[-1] if self.ranks else 0
+        kept = encoding.keeping(self.left_over)
+        while untolerated and (found := any_verified(encoding, untolerated, kept)):
+            untolerated -= found
+            for rule in found:
+                due.setdefault(rank + (strengths[rule] if strengths else 1), []).append(rule)
+        self._is_complete = not due
+        if due:
+            self.ranks.append(min(due))
+            self.layers.append(sorted(due.pop(self.ranks[-1])))
+            self.left_over.difference_update(self.layers[-1])
+        return not self._is_complete
 
     def complete(self, encoding: Encoding) -> Self:
         """Peel until nothing is tolerated. What is left over then is strict."""
-        while not self._is_complete:
-            untolerated = self._untolerated
-            kept = encoding.keeping(self.left_over)
-            while untolerated and (found := any_verified(encoding, untolerated, kept)):
-                untolerated -= found
-            if layer := self.left_over - untolerated:
-                self.layers.append(sorted(layer))
-                self.left_over = untolerated.copy()
-            else:
-                self._is_complete = True
+        while self.peel(encoding):
+            pass
         return self
 
 

@@ -5,23 +5,78 @@ which the winner beats. Independent conflicts multiply the winners, so a search 
 rules out all worlds that the same change of variables would improve.
 """
 
+from collections.abc import Sequence
 from itertools import count
 
-from ocflogic.inference.encoding import EncodedQuery, Encoding
-from ocflogic.inference.layered import Layered
-from ocflogic.inference.systems import Model, z_step
+from ocflogic.inference.search.encoding import EncodedQuery, Encoding
+from ocflogic.inference.search.layered import Layered, Model
+from ocflogic.inference.search.reasoner import Reasoner
+from ocflogic.inference.systems.rule_ranking import RuleRanking, outweighing
+from ocflogic.inference.systems.system import Finding, System
 from ocflogic.logic.formula import atom
 from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
 
-_PLAIN_ROUNDS = 16
+_PLAIN_ROUNDS = 16  # fewer if a world falsifies many rules, since that makes each round dear
+
+
+class SystemW(System):
+    """System W (Komo and Beierle)."""
+
+    name = "w"
+    title = "System W"
+    definition = (
+        "each world of A¬B loses to one of AB, which falsifies a proper subset of its rules in "
+        "the highest layer where the two differ"
+    )
+    takes_strengths = False
+
+    def entails(self, reasoner: Reasoner, query: EncodedQuery) -> bool:
+        return refute_w(reasoner.layered, query) is None
+
+    def examine(self, reasoner: Reasoner, query: EncodedQuery) -> Finding:
+        base = reasoner.layered
+        if (model := refute_w(base, query)) is None:
+            return Finding.yes(base, query)
+        impacts = outweighing(base.complete().layers, favoured=base.encoding.broken(model))
+        setting = "in a ranking that extends that system's order of worlds"
+        return Finding.no(base, query, RuleRanking.summing(base, impacts), setting)
+
+    def ranks(self, reasoner: Reasoner, falsified: Sequence[frozenset[int]]) -> list[int]:
+        """The order is partial, so this is the length of the longest chain of better worlds."""
+        return heights(reasoner.layered.complete().layers, falsified)
+
+
+def beats(layers: Sequence[Sequence[int]], one: frozenset[int], other: frozenset[int]) -> bool:
+    """Whether a world that falsifies the rules `one` is preferred to one that falsifies `other`."""
+    differing = one ^ other
+    top = next((found for layer in layers[::-1] if (found := differing.intersection(layer))), None)
+    return top is not None and top <= other
+
+
+def heights(layers: Sequence[Sequence[int]], falsified: Sequence[frozenset[int]]) -> list[int]:
+    """For each set of falsified rules, the longest chain of other ones that leads up to it."""
+    # Worlds that agree on the layers seen so far form a block. Going up, the blocks that agree on
+    # all higher layers are stacked by their sets of rules in this one.
+    blocks = {rules: {rules: 0} for rules in falsified}
+    for layer in map(frozenset, layers):
+        stacks: dict[frozenset[int], list[tuple[frozenset[int], int]]] = {}
+        merged: dict[frozenset[int], dict[frozenset[int], int]] = {}
+        for rules in sorted(blocks, key=len):
+            stack = stacks.setdefault(rules - layer, [])
+            floor = max((top for lower, top in stack if lower < rules), default=0)
+            lifted = {member: floor + height for member, height in blocks[rules].items()}
+            stack.append((rules, max(lifted.values()) + 1))
+            merged.setdefault(rules - layer, {}).update(lifted)
+        blocks = merged
+    return [blocks[frozenset()][rules] for rules in falsified]
 
 
 def refute_w(base: Layered, query: EncodedQuery) -> Model | None:
     """A world of A¬B that no world of A beats, as a model of the solver."""
     encoding = base.encoding
-    rank, model = z_step(base, query)
-    if model is None or rank == 0:
+    depth, model = base.shallowest_falsifier(query)
+    if model is None or depth == 0:
         return model
     with encoding.switch() as unbeaten:
         for rounds in count():
@@ -29,22 +84,22 @@ def refute_w(base: Layered, query: EncodedQuery) -> Model | None:
             winner, bound = base.descend([query.applies], loser)
             if encoding.solve([*bound, query.falsified]):
                 return encoding.oracle.model()
-            _exclude_beaten(base, unbeaten, winner, rank)
-            if rounds >= _PLAIN_ROUNDS:
+            _exclude_beaten(base, unbeaten, winner, depth)
+            if rounds + len(loser) // 4 >= _PLAIN_ROUNDS:
                 change = _change(encoding, query, loser_bound, bound)
                 spared = max(loser - winner, key=base.level.__getitem__)
                 _exclude_improvable(base, unbeaten, query, change, spared)
-            if not encoding.solve([base.at_most[rank], unbeaten, query.falsified]):
+            if not encoding.solve([*base.at_most(depth), unbeaten, query.falsified]):
                 break
             model = encoding.oracle.model()
     return None
 
 
-def _exclude_beaten(base: Layered, guard: int, broken: set[int], rank: int) -> None:
+def _exclude_beaten(base: Layered, guard: int, broken: set[int], depth: int) -> None:
     """Under `guard`, a world must spare one of `broken` in the highest layer where it differs."""
     encoding = base.encoding
     lowest = min(map(base.level.__getitem__, broken))
-    for layer in reversed(base.layers[lowest + 1 : rank]):
+    for layer in reversed(base.layers[lowest + 1 : depth]):
         tied = encoding.oracle.fresh()
         encoding.require([-guard, tied, *encoding.keeping(broken.intersection(layer))])
         encoding.forbid(tied, (rule for rule in layer if rule not in broken))

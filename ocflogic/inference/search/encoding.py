@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
+from ocflogic.inference.search.allowance import Allowance
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.maxsat import minimise
@@ -23,21 +24,37 @@ class EncodedQuery(NamedTuple):
     verified: int
     falsified: int
 
+    @property
+    def opposite(self) -> "EncodedQuery":
+        """(¬B|A)."""
+        opposite = Conditional(~self.conditional.consequent, self.conditional.antecedent)
+        return EncodedQuery(opposite, self.applies, self.falsified, self.verified)
+
+
+class _MeteredOracle(Oracle):
+    """Charges each call to an allowance, while there is one."""
+
+    allowance: Allowance | None = None
+
+    def solve(self, assumptions: Iterable[int]) -> bool:
+        if self.allowance is not None:
+            self.allowance.spend(20 + self.size // 8)
+        return super().solve(assumptions)
+
 
 class Encoding:
-    """Has a literal for "verified" and one for "falsified" for each rule.
+    """Has two literals for each rule: its antecedent `applies`, and the rule is `falsified`.
 
     No rule is ever asserted, so any subset of them can be reasoned about through assumptions.
     """
 
     def __init__(self, conditionals: Sequence[Conditional]) -> None:
         self.conditionals = conditionals
-        oracle = self.oracle = Oracle()
+        oracle = self.oracle = _MeteredOracle()
         self.solve = oracle.solve
         literal = oracle.literal
         halves = [(literal(rule.antecedent), literal(rule.consequent)) for rule in conditionals]
         self.applies = [given for given, _ in halves]
-        self.verified = _gates(oracle, halves)
         self.falsified = _gates(oracle, [(given, -then) for given, then in halves])
         self.rules = range(len(conditionals))
         self._fresh_size = oracle.size
@@ -70,11 +87,18 @@ class Encoding:
 
     def broken(self, model: Sequence[int] | None = None) -> set[int]:
         """The rules that a model falsifies; by default the latest one."""
-        return _true_among(model or self.oracle.model(), self.falsified)
+        first, stop = self.falsified.start, self.falsified.stop
+        gates = (model or self.oracle.model())[first - 1 : stop - 1]
+        return {literal - first for literal in gates if literal > 0}
 
-    def confirmed(self) -> set[int]:
-        """The rules that the latest model verifies."""
-        return _true_among(self.oracle.model(), self.verified)
+    def verifying(self, rule: int) -> list[int]:
+        """Assumptions that a rule is verified."""
+        return [self.applies[rule], -self.falsified[rule]]
+
+    def applying(self, rules: Iterable[int]) -> set[int]:
+        """Those of the rules whose antecedents hold in the latest model."""
+        model, applies = self.oracle.model(), self.applies
+        return {rule for rule in rules if model[abs(applies[rule]) - 1] == applies[rule]}
 
     def blamed(self) -> set[int]:
         """After an unsatisfiable call, the kept rules that it rests on."""
@@ -116,6 +140,15 @@ class Encoding:
         finally:
             self.oracle.solver.add_clause([-literal])
 
+    @contextmanager
+    def metered(self, allowance: Allowance) -> Iterator[None]:
+        """Make the solver raise `Exhausted` in this block once the allowance is used up."""
+        self.oracle.allowance = allowance
+        try:
+            yield
+        finally:
+            self.oracle.allowance = None
+
     def require(self, clause: Sequence[int]) -> None:
         """Add a clause, which must be guarded by a literal that only its author assumes."""
         self.oracle.solver.add_clause(clause)
@@ -133,8 +166,3 @@ def _gates(oracle: Oracle, pairs: Sequence[tuple[int, int]]) -> range:
     for pair in pairs:
         oracle.conjoin(pair)
     return range(first, oracle.size + 1)
-
-
-def _true_among(model: Sequence[int], gates: range) -> set[int]:
-    first = gates.start
-    return {literal - first for literal in model[first - 1 : gates.stop - 1] if literal > 0}

@@ -1,0 +1,1 @@
+"""The files that hold bases and queries. `table.py` lists the formats."""

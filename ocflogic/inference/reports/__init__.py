@@ -1,0 +1,1 @@
+"""What a base tells its users: explanations, consistency, and tables of worlds."""

@@ -1,0 +1,1 @@
+"""The inference systems. `table.py` lists them, and `system.py` says what each provides."""

@@ -1,0 +1,1 @@
+"""c-inference and c-representations. `docs/c-inference.md` teaches the methods used here."""
