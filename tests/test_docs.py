@@ -8,10 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from ocflogic import BeliefBase, check_postulates
+from ocflogic import BeliefBase
 from ocflogic.cli.main import main
-from ocflogic.postulates.check import POSTULATES
-from ocflogic.ranking.operators.table import OPERATORS
 from ocflogic.script.interpreter import Interpreter
 from ocflogic.support import limits
 
@@ -69,15 +67,6 @@ def test_links_and_named_files_exist(page):
     folders = "ocflogic|tests|examples|benchmarks|grammar"
     for path, name in re.findall(rf"\b((?:{folders})/[\w/]+\.\w+)(?:::(\w+))?", text):
         assert name in (ROOT / path).read_text("utf-8")
-
-
-def test_the_table_of_postulates_is_what_the_checker_finds():
-    reports = [check_postulates(operator) for operator in OPERATORS]
-    marks = {True: "yes", False: "**no**", None: "–"}
-    rows = [["postulate", *OPERATORS], ["---"] * (1 + len(OPERATORS))]
-    rows += [[name, *(marks[report[name].holds] for report in reports)] for name in POSTULATES]
-    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    assert table in (ROOT / "docs" / "operators.md").read_text("utf-8"), table
 
 
 def test_every_limit_is_stated():

@@ -1,34 +1,63 @@
 """Finding the stored observations that are similar to a new one."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Self, TypeAlias
+from typing import Self, SupportsIndex, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ocflogic.features.similarity import BUILT_IN, CountSimilarity, Similarity, as_similarity
 from ocflogic.logic.variable import canonical
 from ocflogic.support.errors import OcfError
-from ocflogic.text import shorten
+from ocflogic.support.integers import as_integer, within_limit
+from ocflogic.text import integer_text, shorten
 
 # Distinct features. Unlike a set's, a tuple's order is the same in every process.
 Observation: TypeAlias = tuple[str, ...]
+# As users give them: names or integers, or a mapping that says of each whether it is seen.
+Features: TypeAlias = Iterable[str | SupportsIndex]
+Integers: TypeAlias = NDArray[np.int64]
 
 _INTEGER = np.dtype("<i8")
+_VECTOR_HINT = "for a vector, pass the positions that are set, as numpy.flatnonzero gives them"
 
 
-def as_observation(features: Iterable[str]) -> Observation:
-    """Check a collection of features' names."""
-    if isinstance(features, str | bytes) or not isinstance(features, Iterable):
-        raise OcfError(f"an observation is a set of features' names, not {shorten(repr(features))}")
-    names = set()
-    for feature in features:
-        if not isinstance(feature, str) or not feature:
-            raise OcfError(f"a feature's name must be text, not {shorten(repr(feature))}")
-        plain = type(feature) is str and feature.isascii()
-        names.add(feature if plain else canonical(str.__str__(feature)))
+def as_observation(features: Features) -> Observation:
+    """Check a collection of features. An integer is the feature that its digits name."""
+    if type(features) not in (set, frozenset):
+        features = _listed(features)
+    names = {f if type(f) is str and f and f.isascii() else _name(f) for f in features}
     return tuple(sorted(names))
+
+
+def _listed(features: Features) -> list[str | SupportsIndex]:
+    if isinstance(features, Mapping):
+        for feature, is_seen in features.items():
+            if not isinstance(is_seen, bool | np.bool_):
+                raise OcfError(
+                    "a mapping says with True or False which features are seen, but "
+                    f"{shorten(repr(feature))} has {shorten(repr(is_seen))}; "
+                    "pass the set of the features that are seen"
+                )
+        return [feature for feature, is_seen in features.items() if is_seen]
+    is_single = isinstance(features, str | bytes) or getattr(features, "ndim", 1) == 0
+    if is_single or not isinstance(features, Iterable):
+        raise OcfError(f"an observation is a set of features' names, not {shorten(repr(features))}")
+    listed = features.tolist() if isinstance(features, np.ndarray) else list(features)
+    if len(listed) > 2 and all(as_integer(feature) in (0, 1) for feature in listed):
+        raise OcfError(f"these features are all 0 or 1; {_VECTOR_HINT}")
+    return listed
+
+
+def _name(feature: object) -> str:
+    if isinstance(feature, str) and feature:
+        return canonical(str.__str__(feature))
+    if (number := as_integer(feature)) is not None:
+        return integer_text(within_limit(number))
+    hint = f"; {_VECTOR_HINT}" if isinstance(feature, Real | np.bool_) else ""
+    raise OcfError(f"a feature must be text or an integer, not {shorten(repr(feature))}{hint}")
 
 
 def checked_threshold(threshold: object) -> float:
@@ -52,7 +81,8 @@ class ObservationIndex:
         self._sizes = bytearray()
         self._postings: dict[str, bytearray] = {}
         self._unshared: set[str] = set()
-        self._one_feature_is_enough = threshold == 0 and self.similarity in BUILT_IN.values()
+        self._is_built_in = self.similarity in BUILT_IN.values()
+        self._one_feature_is_enough = threshold == 0 and self._is_built_in
 
     def copy(self) -> Self:
         """An index that grows on its own. The two share each posting list until one adds to it."""
@@ -67,39 +97,61 @@ class ObservationIndex:
     def add(self, observation: Observation) -> int:
         """The number of an observation, which is stored if it is new."""
         observation = tuple(sorted(observation))
-        number = self._numbers.setdefault(observation, len(self.observations))
-        if number == len(self.observations):
-            self.observations.append(observation)
-            self._sizes += len(observation).to_bytes(_INTEGER.itemsize, "little")
-            packed = number.to_bytes(_INTEGER.itemsize, "little")
-            for feature in observation:
-                if feature not in self._unshared:
-                    self._postings[feature] = bytearray(self._postings.get(feature, b""))
-                    self._unshared.add(feature)
-                self._postings[feature] += packed
+        number = self._numbers.get(observation)
+        return self.append(observation) if number is None else number
+
+    def append(self, observation: Observation) -> int:
+        """Store an observation under a new number, even if it is there already."""
+        number, width = len(self.observations), _INTEGER.itemsize
+        self._sizes[number * width :] = len(observation).to_bytes(width, "little")
+        self.observations.append(observation)
+        self._numbers[observation] = number
+        packed = number.to_bytes(width, "little")
+        for feature in observation:
+            if feature not in self._unshared:
+                self._postings[feature] = bytearray(self._postings.get(feature, b""))
+                self._unshared.add(feature)
+            self._postings[feature] += packed
         return number
+
+    def has_feature(self, feature: str) -> bool:
+        """Whether some stored observation has it."""
+        return feature in self._postings
 
     def similar(self, observation: Observation) -> list[int]:
         """The stored observations that are more similar than the threshold, or equal."""
-        if not isinstance(self.similarity, CountSimilarity):
-            return self._compare_with_each(frozenset(observation))
-        postings = b"".join(filter(None, map(self._postings.get, observation)))
-        if not postings:
-            return [self._numbers[()]] if not observation and () in self._numbers else []
-        shared = np.bincount(np.frombuffer(postings, _INTEGER))
-        numbers = shared.nonzero()[0]
-        if not self._one_feature_is_enough:
-            shared, sizes = shared[numbers], np.frombuffer(self._sizes, _INTEGER)[numbers]
-            alike = self.similarity.formula(shared, sizes, len(observation)) > self.threshold
-            if self.similarity not in BUILT_IN.values():
-                alike |= (shared == sizes) & (shared == len(observation))
-            numbers = numbers[alike]
+        if not observation and isinstance(self.similarity, CountSimilarity):
+            return [self._numbers[()]] if () in self._numbers else []
+        if self._one_feature_is_enough:
+            numbers = self._shared_counts(observation).nonzero()[0]
+        else:
+            numbers, similarities = self.similarities(observation)
+            numbers = numbers[similarities > self.threshold]
         found: list[int] = numbers.tolist()
         return found
 
-    def _compare_with_each(self, observed: frozenset[str]) -> list[int]:
-        return [
-            number
-            for number, stored in enumerate(map(frozenset, self.observations))
-            if stored == observed or self.similarity(stored, observed) > self.threshold
-        ]
+    def similarities(self, observation: Observation) -> tuple[Integers, NDArray[np.float64]]:
+        """The stored observations that may be similar at all, and how similar each is.
+
+        An observation has similarity 1 to itself, whatever a user's function says.
+        """
+        if not isinstance(self.similarity, CountSimilarity):
+            observed = frozenset(observation)
+            values = [
+                1.0 if stored == observed else self.similarity(stored, observed)
+                for stored in map(frozenset, self.observations)
+            ]
+            return np.arange(len(values)), np.array(values, float)
+        shared = self._shared_counts(observation)
+        numbers = shared.nonzero()[0]
+        if not len(numbers):
+            return numbers, np.zeros(0)
+        shared, sizes = shared[numbers], np.frombuffer(self._sizes, _INTEGER)[numbers]
+        found = np.asarray(self.similarity.formula(shared, sizes, len(observation)), float)
+        if not self._is_built_in:
+            found = np.where((shared == sizes) & (shared == len(observation)), 1.0, found)
+        return numbers, found
+
+    def _shared_counts(self, observation: Observation) -> Integers:
+        postings = b"".join(filter(None, map(self._postings.get, observation)))
+        return np.bincount(np.frombuffer(postings, _INTEGER))

@@ -1,10 +1,10 @@
 """Formulas with undeclared features (Definition 3), and the stored worlds that they select."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple
 
 from ocflogic.engines.world_sets import WorldSets
-from ocflogic.features.index import Observation, as_observation
+from ocflogic.features.index import Features, Observation, as_observation
 from ocflogic.features.store import Selection
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import ATOM, TRUE, Formula, atom, conjunction, conjuncts
@@ -24,8 +24,23 @@ from ocflogic.text import shorten
 ORDINARY_WORLDS = 2**20
 
 
-def observation(features: Iterable[str]) -> Formula:
-    """The formula that says that these features are seen."""
+def observation(features: Features) -> Formula:
+    """The formula that says that these features are seen.
+
+    Args:
+        features: Names or integers. They need not be declared anywhere.
+
+    Returns:
+        Their conjunction, which a `FeatureRanking` reads as an observation.
+
+    Raises:
+        OcfError: A feature is neither text nor an integer.
+
+    Examples:
+        >>> from ocflogic.features import observation
+        >>> print(observation({"fur", "webbed feet"}))
+        fur and "webbed feet"
+    """
     return conjunction([atom(Variable(name)) for name in as_observation(features)])
 
 
@@ -57,18 +72,34 @@ class Language:
         self.signature = signature
         self._sets = WorldSets(signature)
 
-    def read(self, source: Source, given: Iterable[str] | None = None) -> FeatureQuery:
-        """Split a query into its parts. With `given`, `source` is a conditional's consequent."""
+    def read(
+        self,
+        source: Source | Set[str | int],
+        given: Features | None,
+        check_met: Callable[[str], None],
+    ) -> FeatureQuery:
+        """Split a query into its parts. With `given`, `source` is a conditional's consequent.
+
+        In text that is no conditional, nothing tells a new feature from a misspelt variable. So
+        `check_met` is asked about each name there, and raises an error for one that is new.
+        """
+        is_text = isinstance(source, str)
+        if isinstance(source, Set):
+            if given is not None:
+                raise OcfError(
+                    "with given=, the query must be a formula over the ordinary variables"
+                )
+            return FeatureQuery(self.seen(source), TRUE, False)
         if given is not None:
             return FeatureQuery(self.seen(given), as_formula(source, self.signature), True)
-        if isinstance(source, Set):
-            return FeatureQuery(self.seen(source), TRUE, False)
         if isinstance(source, str):
             source = parse_text(source, _OpenBuilder(self.signature.by_name))
         elif not isinstance(source, Formula | Conditional):
             source = as_query(source, self.signature)
         if isinstance(source, Formula):
             seen, formula = self._split(source)
+            for feature in seen if is_text else ():
+                check_met(feature)
             return FeatureQuery(seen or None, formula, False)
         seen, formula = self._split(source.antecedent)
         if formula is not TRUE:
@@ -79,7 +110,7 @@ class Language:
         self.signature.check(source.consequent.variables)
         return FeatureQuery(seen, source.consequent, True)
 
-    def seen(self, features: Iterable[str]) -> Observation:
+    def seen(self, features: Features) -> Observation:
         """Check an observation."""
         seen = as_observation(features)
         for name in self.signature.by_name.keys() & seen:

@@ -1,14 +1,15 @@
 """`FeatureRanking`, the public face of feature entailment (Definitions 3 to 5)."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from ocflogic.engines.protocol import Rank, as_rank, degree_between
 from ocflogic.features import storage
-from ocflogic.features.index import Observation, ObservationIndex
-from ocflogic.features.language import Language, observation
+from ocflogic.features.index import Features, Observation, ObservationIndex
+from ocflogic.features.language import FeatureQuery, Language, observation
 from ocflogic.features.revision import Revision
 from ocflogic.features.similarity import Similarity, saved_similarity, similarity_name
 from ocflogic.features.store import FeatureStore, Selection
@@ -19,7 +20,7 @@ from ocflogic.logic.variable import Value
 from ocflogic.ranking.core import Variables
 from ocflogic.ranking.operators.table import DEFAULT_OPERATOR
 from ocflogic.support.documents import load_document, save_document
-from ocflogic.support.errors import OcfError
+from ocflogic.support.errors import OcfError, unknown
 from ocflogic.support.files import Path
 from ocflogic.support.integers import natural_number
 from ocflogic.support.markup import html_table
@@ -30,25 +31,71 @@ from ocflogic.text import abbreviated, counted, printable, shorten
 KIND = "feature ranking"
 SHOWN_WORLDS = 12
 
-Given: TypeAlias = Iterable[str] | None
+Given: TypeAlias = Features | None
+# A set of features is the query that they are seen.
+FeatureSource: TypeAlias = Source | Set[str | int]
 # The earlier history and the last revision, so that a revision need not copy the history.
 Trail: TypeAlias = "tuple[Trail, Revision] | None"
 
 
 class FeatureWorld(NamedTuple):
-    """A stored world."""
+    """A stored world.
+
+    Attributes:
+        features: The features that were seen, sorted.
+        values: The value of each ordinary variable.
+
+    Examples:
+        >>> from ocflogic.features import FeatureRanking
+        >>> next(FeatureRanking(["swims"]).revise("(swims | bill)").worlds())
+        (FeatureWorld(features=('bill',), values={'swims': True}), 0)
+    """
 
     features: Observation
     values: Mapping[str, Value]
+
+
+class _Listing(Iterator[tuple[FeatureWorld, int]]):
+    """Unlike a generator, this goes on where it was after Ctrl-C."""
+
+    def __init__(self, store: FeatureStore, language: Language, numbers: list[int]) -> None:
+        self._store, self._language, self._left = store, language, numbers[::-1]
+
+    def __next__(self) -> tuple[FeatureWorld, int]:
+        if not self._left:
+            raise StopIteration
+        features, value, rank = self._store.row(self._left[-1])
+        row = FeatureWorld(features, self._language.world(value)), rank
+        del self._left[-1]
+        return row
 
 
 class FeatureRanking:
     """An immutable ranking whose worlds are sets of features with values of ordinary variables.
 
     It starts empty. A stored world satisfies an observation if their similarity is above the
-    threshold. In text, any undeclared name is a feature: `(animal = cat | fur and whiskers)`.
-    Where a method takes `given`, its query is the consequent and `given` the observation.
+    threshold. Features are not declared: a new one arrives in a conditional's antecedent, in
+    `given` or through `observation`. Any other name that is neither a variable nor a known feature
+    is an error. Two rankings are equal if they match alike and rank the same worlds alike.
+
+    Args:
+        signature: The ordinary variables.
+        threshold: The similarity that a match must exceed, at least 0 and below 1.
+        similarity: `"jaccard"`, `"overlap"`, `"cosine"` or a `Similarity` of your own.
+
+    Raises:
+        OcfError: The threshold is out of range, or the similarity is unknown.
+        TooLarge: The ordinary variables have more than 2²⁰ combinations of values.
+
+    Examples:
+        >>> from ocflogic.features import FeatureRanking
+        >>> k = FeatureRanking({"animal": ["cat", "duck"]}, threshold=0.25)
+        >>> k = k.revise("(animal = cat | fur and whiskers and tail)")
+        >>> k.believes("animal = cat", given={"fur", "whiskers", "collar"})
+        True
     """
+
+    __slots__ = ("_language", "_start", "_store", "_trail")
 
     def __init__(
         self,
@@ -65,11 +112,28 @@ class FeatureRanking:
     def from_ranks(
         cls,
         signature: Variables,
-        ranks: Iterable[tuple[Iterable[str], Source, int]],
+        ranks: Iterable[tuple[Features, Source, int]],
         threshold: float = 0.0,
         similarity: str | Similarity = "jaccard",
     ) -> Self:
-        """Store triples of features, a formula over the ordinary variables, and a rank."""
+        """Store many worlds at once.
+
+        Args:
+            signature: The ordinary variables.
+            ranks: Triples of features, a formula over the ordinary variables, and a rank. A world
+                that is given twice gets the lower rank.
+            threshold: The similarity that a match must exceed.
+            similarity: How sets of features are compared.
+
+        Raises:
+            OcfError: A row is no such triple, or no world has rank 0.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> rows = [({"bill"}, "swims", 0), ({"bill"}, "not swims", 3)]
+            >>> FeatureRanking.from_ranks(["swims"], rows).degree("(swims | bill)")
+            3
+        """
         ranking = cls(signature, threshold, similarity)
         language, store = ranking._language, ranking._store
         values: dict[Any, Selection] = {}
@@ -110,42 +174,116 @@ class FeatureRanking:
             revisions.append(revision)
         return tuple(reversed(revisions))
 
-    def rank(self, query: Source, *, given: Given = None) -> Rank:
-        """κ(F), the least rank of a stored world of F; for a conditional, κ(AB) − κ(A)."""
-        seen, formula, is_conditional = self._language.read(query, given)
+    def rank(self, query: FeatureSource, *, given: Given = None) -> Rank:
+        """κ(F), the least rank of a stored world of F; for a conditional, κ(AB) − κ(A).
+
+        Args:
+            query: A formula, a conditional or a set of features.
+            given: An observation. The query is then the consequent of a conditional.
+
+        Returns:
+            An integer, or `math.inf` if no stored world satisfies the query.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.rank("fur"), k.rank("swims", given={"fur"})
+            (1, inf)
+        """
+        seen, formula, is_conditional = self._read(query, given)
         rank = self._store.least(self._language.select(seen, formula))
         if rank is None:
             return math.inf
         return rank - (self._store.least(Selection(seen)) or 0) if is_conditional else rank
 
-    def max_rank(self, formula: Source = TRUE) -> Rank:
-        """κ[F], the greatest rank of a stored world of F; ∞ if it has none."""
+    def max_rank(self, formula: FeatureSource = TRUE) -> Rank:
+        """κ[F], the greatest rank of a stored world of F; ∞ if it has none.
+
+        Args:
+            formula: Features and a formula over the ordinary variables, or a set of features.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.max_rank(), k.max_rank("swims")
+            (1, 0)
+        """
         return as_rank(self._store.greatest(self._select(formula)))
 
-    def degree(self, query: Source, *, given: Given = None) -> Rank:
-        """How firmly it is believed: κ(¬F) − κ(F), or κ(A¬B) − κ(AB); 0 if both are ∞."""
-        seen, formula, is_conditional = self._language.read(query, given)
+    def degree(self, query: FeatureSource, *, given: Given = None) -> Rank:
+        """How firmly it is believed: κ(¬F) − κ(F), or κ(A¬B) − κ(AB); 0 if both are ∞.
+
+        Args:
+            query: A formula, a conditional or a set of features.
+            given: An observation. The query is then the consequent of a conditional.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.degree("swims"), k.degree("(swims | scales)")
+            (1, 0)
+        """
+        seen, formula, is_conditional = self._read(query, given)
         verified = self._language.select(seen, formula)
         falsified = self._language.select(seen, ~formula) if is_conditional else ~verified
         return degree_between(self._store.least(verified), self._store.least(falsified))
 
-    def believes(self, query: Source, *, given: Given = None) -> bool:
-        """Whether the degree of belief is positive."""
+    def believes(self, query: FeatureSource, *, given: Given = None) -> bool:
+        """Whether the degree of belief is positive.
+
+        Args:
+            query: A formula, a conditional or a set of features.
+            given: An observation. The query is then the consequent of a conditional.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.believes("swims", given={"bill", "wings"})
+            True
+        """
         return self.degree(query, given=given) > 0
 
-    def count(self, formula: Source = TRUE) -> int:
-        """The number of stored worlds of a formula."""
+    def count(self, formula: FeatureSource = TRUE) -> int:
+        """The number of stored worlds of a formula.
+
+        Args:
+            formula: Features and a formula over the ordinary variables, or a set of features.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.count(), k.count({"fur", "tail"})
+            (2, 1)
+        """
         return self._store.count(self._select(formula))
 
-    def worlds(self, formula: Source = TRUE) -> Iterator[tuple[FeatureWorld, int]]:
-        """The stored worlds of a formula with their ranks, least rank first."""
-        return (
-            (FeatureWorld(features, self._language.world(value)), rank)
-            for features, value, rank in self._store.listed(self._select(formula), by_rank=True)
-        )
+    def worlds(self, formula: FeatureSource = TRUE) -> Iterator[tuple[FeatureWorld, int]]:
+        """The stored worlds of a formula with their ranks, least rank first.
 
-    def most_plausible(self, given: Iterable[str]) -> list[Mapping[str, Value]]:
-        """The values of the ordinary variables in the least ranked worlds similar to `given`."""
+        Args:
+            formula: Features and a formula over the ordinary variables, or a set of features.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> [(world.features, rank) for world, rank in k.worlds()]
+            [(('bill',), 0), (('fur',), 1)]
+        """
+        numbers = self._store.selected(self._select(formula), by_rank=True)
+        return _Listing(self._store, self._language, numbers)
+
+    def most_plausible(self, given: Features) -> list[Mapping[str, Value]]:
+        """The values of the ordinary variables in the least ranked worlds similar to `given`.
+
+        Returns:
+            One mapping for each world that ties, and none if nothing stored is similar.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.most_plausible({"fur", "tail"})
+            [{'swims': False}]
+        """
         _, values = self._best(self._language.seen(given))
         return list(map(self._language.world, values))
 
@@ -153,6 +291,12 @@ class FeatureRanking:
         """For each stored observation, what is most plausible given it, unless everything is.
 
         The rules whose worlds have the least rank come first.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> print(*k.rules())
+            (swims | bill) (not swims | fur)
         """
         found = [(*self._best(features), features) for features in self._store.index.observations]
         return [
@@ -163,20 +307,47 @@ class FeatureRanking:
 
     def revise(
         self,
-        query: Source,
+        query: FeatureSource,
         strength: int = 1,
         operator: str = DEFAULT_OPERATOR,
         *,
         given: Given = None,
     ) -> Self:
-        """The ranking after revision by a formula or a conditional."""
+        """The ranking after revision by a formula or a conditional.
+
+        Args:
+            query: A formula or a conditional.
+            strength: How firmly it is to be believed.
+            operator: `"haeming-peters"`, `"haeming-peters-2010"` or `"kern-isberner"`.
+            given: An observation. The query is then the consequent of a conditional.
+
+        Raises:
+            OcfError: The query is a contradiction, or the operator is another one.
+            TooLarge: The ranking would store more than 2,000,000 worlds.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.revise("swims", strength=3, given={"fur"}).degree("(swims | fur)")
+            3
+        """
         strength = natural_number(strength, "the strength")
-        revision = Revision(self._language.read(query, given), strength, operator)
+        revision = Revision(self._read(query, given), strength, operator)
         revision.check()
         return self._revised([revision])
 
     def undo(self, steps: int = 1) -> Self:
-        """The ranking before the last revisions. It is rebuilt by repeating the earlier ones."""
+        """The ranking before the last revisions. It is rebuilt by repeating the earlier ones.
+
+        Raises:
+            OcfError: The history has fewer revisions than `steps`.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.revise("(swims | fur)").undo() == k
+            True
+        """
         history = self.history
         kept = len(history) - natural_number(steps, "the number of steps")
         if kept < 0:
@@ -184,12 +355,32 @@ class FeatureRanking:
         return self._with(self._start, self._start, None)._revised(history[:kept])
 
     def save(self, path: Path) -> None:
-        """Write the ranking and its history as JSON, atomically."""
+        """Write the ranking and its history as JSON, atomically.
+
+        Raises:
+            OcfError: The file may not be written. It is left as it was.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.save("swimmers.json")
+        """
         save_document(path, KIND, self._document())
 
     @classmethod
     def load(cls, path: Path, *, similarity: Similarity | None = None) -> Self:
-        """Read a saved ranking. A custom similarity is code, so it is given again."""
+        """Read a saved ranking. A custom similarity is code, so it is given again.
+
+        Raises:
+            OcfError: The file is damaged or of another kind, or its similarity is missing.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> k = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+            >>> k.save("swimmers.json")
+            >>> FeatureRanking.load("swimmers.json") == k
+            True
+        """
 
         def restore(document: dict[str, Any]) -> Any:
             return cls._restored(document, saved_similarity(document["similarity"], similarity))
@@ -198,11 +389,32 @@ class FeatureRanking:
         return ranking
 
     def with_store(self, store: FeatureStore, history: Iterable[Revision] = ()) -> Self:
-        """For learners that change a store in place: the ranking that owns `store`.
+        """For learners that change a store in place: the ranking that `store` holds now.
 
         `history` is what led from this ranking to it. Without one, the store is a new start.
+
+        Examples:
+            >>> from ocflogic.features import FeatureRanking
+            >>> from ocflogic.features.index import ObservationIndex
+            >>> from ocflogic.features.store import FeatureStore, Selection
+            >>> store = FeatureStore(2, ObservationIndex(0, "jaccard"))
+            >>> _ = store.include(Selection(("bill",), [1]), 0)
+            >>> FeatureRanking(["swims"]).with_store(store).believes("(swims | bill)")
+            True
         """
-        return self._with(self._start, store, self._trail, history)
+        return self._with(self._start, store.copy(), self._trail, history)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the same worlds have the same ranks and are matched alike, by any history."""
+        if not isinstance(other, FeatureRanking):
+            return NotImplemented
+        return (
+            (self.signature, self.threshold, self.similarity, len(self._store))
+            == (other.signature, other.threshold, other.similarity, len(other._store))
+        ) and (self._store is other._store or self._ranks_by_world() == other._ranks_by_world())
+
+    def __hash__(self) -> int:
+        return hash((self.signature, self.threshold, len(self._store)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._restored, (self._document(), self.similarity)
@@ -233,8 +445,30 @@ class FeatureRanking:
         hidden = len(self._store) - len(rows)
         return rows, f"... and {counted(hidden, 'more world')}" if hidden else ""
 
-    def _select(self, source: Source) -> Selection:
-        seen, formula, is_conditional = self._language.read(source)
+    def _read(self, source: FeatureSource, given: Given = None) -> FeatureQuery:
+        return self._language.read(source, given, self._check_met)
+
+    def _check_met(self, feature: str) -> None:
+        if self._store.index.has_feature(feature):
+            return
+        observations = (revision.query.seen or () for revision in self.history)
+        if any(feature in seen for seen in observations):
+            return
+        met = {name for seen in self._store.index.observations for name in seen}
+        cause = unknown(
+            "no variable or known feature is named", feature, [*self.signature, *sorted(met)]
+        )
+        raise OcfError(
+            f"{cause}. A new feature belongs in a conditional's antecedent, given= or observation()"
+        )
+
+    def _ranks_by_world(self) -> dict[tuple[Observation, frozenset[tuple[str, Value]]], int]:
+        """The ranks in a form that does not depend on the order of variables or of storing."""
+        world = cache(lambda value: frozenset(self._language.world(value).items()))
+        return {(features, world(value)): rank for features, value, rank in self._store.rows()}
+
+    def _select(self, source: FeatureSource) -> Selection:
+        seen, formula, is_conditional = self._read(source)
         if is_conditional:
             raise OcfError("this takes a formula, not a conditional")
         return self._language.select(seen, formula)
@@ -282,4 +516,4 @@ class FeatureRanking:
         history = [storage.restore_revision(row, language) for row in document["history"]]
         storage.restore_worlds(document["start"] if history else (), start, language)
         storage.restore_worlds(document["worlds"], store, language)
-        return ranking.with_store(store, history)
+        return ranking._with(start, store, None, history)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ocflogic.features.language import FeatureQuery, Language
 from ocflogic.features.store import FeatureStore
-from ocflogic.ranking.operators.haeming_peters import CONDITIONAL_OPERATORS, revise_formula
-from ocflogic.ranking.operators.table import DEFAULT_OPERATOR, check_operator
+from ocflogic.ranking.operators.haeming_peters import revise_formula
+from ocflogic.ranking.operators.table import CONDITIONAL_OPERATORS, DEFAULT_OPERATOR, check_operator
 from ocflogic.support.errors import OcfError, unknown
 from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated, printable

@@ -2,15 +2,31 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ocflogic.support.errors import OcfError, unknown
 
+# One number, or one for each of many stored observations.
+Numbers: TypeAlias = float | NDArray[np.int64] | NDArray[np.float64]
+
 
 class Similarity(Protocol):
-    """Any function of a stored and an observed set of features. Higher means more alike."""
+    """Numbers function of a stored and an observed set of features. Higher means more alike.
+
+    It need not be symmetric, but it must always give the same answer for the same sets. A
+    `Recogniser` needs values from 0 to 1.
+
+    Examples:
+        >>> from ocflogic.features import FeatureRanking
+        >>> def same_initials(stored, observed):
+        ...     return float({name[0] for name in stored} == {name[0] for name in observed})
+        >>> k = FeatureRanking(["swims"], 0.5, same_initials).revise("(swims | bill and wings)")
+        >>> k.believes("(swims | beak and webs)")
+        True
+    """
 
     def __call__(self, stored: frozenset[str], observed: frozenset[str], /) -> float: ...
 
@@ -19,12 +35,21 @@ class Similarity(Protocol):
 class CountSimilarity:
     """A similarity that depends on three counts only, so that an index can answer it.
 
-    `formula(shared, stored, observed)` gets the number of common features and the sizes of the two
-    sets, as numbers or as numpy arrays. It is asked only about sets with a feature in common.
+    Attributes:
+        name: What displays and saved files call it.
+        formula: A function of the number of common features, the size of the stored set and the
+            size of the observed one, each a number or a numpy array. It is asked only about sets
+            with a feature in common.
+
+    Examples:
+        >>> from ocflogic.features import CountSimilarity
+        >>> dice = CountSimilarity("dice", lambda shared, one, other: 2 * shared / (one + other))
+        >>> dice(frozenset({"fur", "tail"}), frozenset({"fur", "bill"}))
+        0.5
     """
 
     name: str
-    formula: Callable[[Any, Any, Any], Any]
+    formula: Callable[[Numbers, Numbers, Numbers], Numbers]
 
     def __repr__(self) -> str:
         return f"<similarity {self.name!r}>"
@@ -36,21 +61,24 @@ class CountSimilarity:
         return float(self.formula(shared, len(stored), len(observed)))
 
 
-def _jaccard(shared: Any, stored: Any, observed: Any) -> Any:
+def _jaccard(shared: Numbers, stored: Numbers, observed: Numbers) -> Numbers:
     return shared / (stored + observed - shared)
 
 
-def _overlap(shared: Any, stored: Any, observed: Any) -> Any:
+def _overlap(shared: Numbers, stored: Numbers, observed: Numbers) -> Numbers:
     return shared / np.minimum(stored, observed)
 
 
-def _cosine(shared: Any, stored: Any, observed: Any) -> Any:
+def _cosine(shared: Numbers, stored: Numbers, observed: Numbers) -> Numbers:
     return shared / np.sqrt(stored * observed)
 
 
 jaccard = CountSimilarity("jaccard", _jaccard)
+"""The common features, as a share of the features in either set."""
 overlap = CountSimilarity("overlap", _overlap)
+"""The common features, as a share of the smaller set. It forgives missed features."""
 cosine = CountSimilarity("cosine", _cosine)
+"""The common features, divided by the geometric mean of the two sizes."""
 BUILT_IN = {similarity.name: similarity for similarity in (jaccard, overlap, cosine)}
 
 

@@ -14,7 +14,7 @@ def world_rows(store: FeatureStore, language: Language, lowered_by: int = 0) -> 
     """For each stored world: its features, the values of the ordinary variables, and its rank."""
     values: dict[int, list[Any]] = {}
     rows = []
-    for features, number, rank in store.listed(store.everything, by_rank=False):
+    for features, number, rank in store.rows():
         if number not in values:
             values[number] = list(language.world(number).values())
         rows.append([features, values[number], rank - lowered_by])

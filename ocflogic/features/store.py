@@ -67,7 +67,13 @@ class FeatureStore:
         return max(entries) + self._offset if entries else None
 
     def include(self, worlds: Selection, rank: int, /) -> bool:
-        """Store the observation itself with each value. If it has one already, the least wins."""
+        """Store the observation itself with each value. If it has one already, the least wins.
+
+        For a complement, that is the observation with each of the other values. If there is no
+        other value, the empty observation stands for all that are not similar.
+        """
+        if worlds.negated:
+            worlds = self._standing_for_complement(~worlds)
         values = range(self.size) if worlds.values is None else sorted(worlds.values)
         if not values:
             return False
@@ -125,13 +131,28 @@ class FeatureStore:
         """How many worlds are selected."""
         return len(self._select(worlds))
 
-    def listed(self, worlds: Selection, *, by_rank: bool) -> Iterator[tuple[Observation, int, int]]:
-        """Each world's observation, value and rank, least rank first or else as stored."""
-        for world in sorted(
-            self._select(worlds), key=self._entries.__getitem__ if by_rank else None
-        ):
-            observation = self.index.observations[self._observation_numbers[world]]
-            yield observation, self._values[world], self._entries[world] + self._offset
+    def selected(self, worlds: Selection, *, by_rank: bool) -> list[int]:
+        """The numbers of the selected worlds, least rank first or else as stored."""
+        return sorted(self._select(worlds), key=self._entries.__getitem__ if by_rank else None)
+
+    def row(self, world: int) -> tuple[Observation, int, int]:
+        """The observation, value and rank of the world with this number."""
+        observation = self.index.observations[self._observation_numbers[world]]
+        return observation, self._values[world], self._entries[world] + self._offset
+
+    def rows(self) -> Iterator[tuple[Observation, int, int]]:
+        """The `row` of each world, as stored."""
+        return map(self.row, range(len(self)))
+
+    def _standing_for_complement(self, worlds: Selection) -> Selection:
+        observation, values, _ = worlds
+        others = () if values is None else set(range(self.size)).difference(values)
+        if others or not observation:
+            return Selection(observation, others)
+        is_similar = (
+            self.index.similarity(frozenset(), frozenset(observation)) > self.index.threshold
+        )
+        return Selection((), () if is_similar else None)
 
     def _entries_of(self, worlds: Selection) -> list[int]:
         entries = self._entries

@@ -3,7 +3,7 @@
 import os
 import re
 
-SAVED = "a saved ranking or agent"
+SAVED = "a saved ranking, agent or recogniser"
 JOURNAL = "a journal of runs"
 SCRIPT = "a script"
 BASE = "a belief base"
@@ -27,7 +27,7 @@ _BY_ENDING = {
 _COMMENTS = r"(?:\s|(?:#|//|%)[^\n]*+|/\*(?s:.*?)\*/)*+"
 # What each kind starts with. The first that matches counts.
 _BY_START = {
-    JOURNAL: r'\s*\{\s*"format":\s*"ocflogic",[^{]*"kind":\s*"runs"',
+    JOURNAL: r'\s*\{\s*"format"(?s:.){0,150}"kind":\s*"runs"',
     SAVED: r'\s*\{\s*"format":\s*"ocflogic"',
     DIMACS: r"(?:\s|c\b[^\n]*+)*+(?:p\s+w?cnf\s|(?:h|\d+)(?: +-?\d+)* +0\s)",
     SCRIPT: _COMMENTS + r'(?:(?:var|sort|rule|fact)\s|(?:include|load)\s*")',
@@ -51,7 +51,7 @@ def kind_of_content(content: bytes) -> str | None:
 
 def kind_of_name(name: str) -> str | None:
     """The kind that the ending of a file's name stands for, if any."""
-    return _BY_ENDING.get(os.path.splitext(name)[1].lower())
+    return _BY_ENDING.get(os.path.splitext(name.lower().removesuffix(".gz"))[1])
 
 
 def kind_of_file(name: str) -> str | None:

@@ -1,9 +1,11 @@
 """Reading and writing users' files."""
 
 import errno
+import gzip
 import os
 import stat
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -27,8 +29,11 @@ def path_text(path: Path) -> str:
     return os.fsdecode(path)
 
 
-def read_text(path: Path, limit: int = limits.TEXT_BYTES) -> str:
-    """The text of a UTF-8 file, without byte-order mark and with `\\n` as its line end."""
+def read_text(path: Path, limit: int = limits.TEXT_BYTES, gzipped: bool = False) -> str:
+    """The text of a UTF-8 file, without byte-order mark and with `\\n` as its line end.
+
+    For a `gzipped` file, the limit holds for the unpacked text too.
+    """
     name = path_text(path)
     too_large = TooLarge(f"the file is larger than {limit // 2**20} MiB, which is the limit")
     try:
@@ -38,7 +43,7 @@ def read_text(path: Path, limit: int = limits.TEXT_BYTES) -> str:
         if (inputs := _inputs.get()) is not None:
             inputs.add((status.st_dev, status.st_ino))
         parts: list[str] = []
-        with open(name, encoding="utf-8-sig") as file:
+        with (gzip.open if gzipped else open)(name, "rt", encoding="utf-8-sig") as file:
             # A pipe has no size beforehand.
             while part := file.read(2**20):
                 parts.append(part)
@@ -49,7 +54,7 @@ def read_text(path: Path, limit: int = limits.TEXT_BYTES) -> str:
     except UnicodeError:
         cause = "the file is binary or in another encoding; save it as UTF-8 text"
         raise OcfError(cause).in_file(name) from None
-    except (OSError, ValueError) as error:
+    except (EOFError, OSError, ValueError, zlib.error) as error:
         raise _failed("read", name, error) from None
     return "".join(parts)
 

@@ -1,11 +1,14 @@
 """What the answers that are more than a number have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from ocflogic.support.markup import html_text
 from ocflogic.text import printable
+
+# What JSON can hold.
+Data: TypeAlias = "bool | int | float | str | Sequence[Data] | Mapping[str, Data] | None"
 
 
 class Report(ABC):
@@ -16,7 +19,7 @@ class Report(ABC):
         """The answer for people, kept short."""
 
     @abstractmethod
-    def data(self) -> Any:
+    def data(self) -> Data:
         """The answer as lists, dictionaries, text and exact numbers."""
 
     def __str__(self) -> str:

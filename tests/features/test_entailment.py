@@ -8,6 +8,9 @@ import pytest
 from ocflogic import OcfError, Ranking, parse
 from ocflogic.features import CountSimilarity, FeatureRanking, cosine, jaccard, observation, overlap
 from ocflogic.features import store as store_module
+from ocflogic.features.index import ObservationIndex
+from ocflogic.features.language import Language
+from ocflogic.features.store import FeatureStore, Selection
 from tests.features.brute import Brute
 
 SIGNATURE = {"v": range(4)}
@@ -39,7 +42,7 @@ def test_revisions_and_queries_follow_the_definitions(similarity, threshold, ind
             operator = rng.choice(OPERATORS)
             strength = 1 if operator == "kern-isberner" else rng.randint(1, 3)
             if seen and rng.random() < 0.2:
-                ranking = ranking.revise(" and ".join([*sorted(seen), formula]), strength)
+                ranking = ranking.revise(observation(seen) & parse(formula, SIGNATURE), strength)
                 brute.revise_formula(seen, values, strength)
             else:
                 ranking = ranking.revise(formula, strength, operator, given=seen)
@@ -107,7 +110,7 @@ def test_revisions_leave_their_source_and_each_other_alone():
 def test_history_and_undo():
     start = FeatureRanking.from_ranks(PETS, [({"fur"}, "tame", 0), ({"fur"}, "true", 2)])
     middle = start.revise("(not tame | fur)", strength=3)
-    end = middle.revise("paws and tame", operator="kern-isberner")
+    end = middle.revise(observation({"paws"}) & parse("tame", PETS), operator="kern-isberner")
     assert [str(revision) for revision in end.history] == [
         "revise (not tame | fur) strength 3",
         "revise paws and tame operator kern-isberner",
@@ -167,7 +170,14 @@ def test_displays_are_short_and_keep_text_as_text():
         (lambda k: FeatureRanking.from_ranks(PETS, [({"a"}, "tame", 1)]), "rank 0"),
         (lambda k: FeatureRanking.from_ranks(PETS, {"a": 0}), "triples"),
         (lambda k: k.revise("tame", given="fur"), "set of features"),
-        (lambda k: k.revise("tame", given=[3]), "must be text"),
+        (lambda k: k.revise("tame", given=[0.5]), "text or an integer.*flatnonzero"),
+        (lambda k: k.revise("tame", given=np.array([0, 1, 1, 0])), "all 0 or 1.*flatnonzero"),
+        (lambda k: k.revise("tame", given=[True, False]), "text or an integer"),
+        (lambda k: k.revise("tame", given={"fur": 0}), "True or False"),
+        (lambda k: k.revise("tane"), "did you mean 'tame'"),
+        (lambda k: k.revise("(tame | fur)").believes("fur and tane"), "did you mean 'tame'"),
+        (lambda k: k.revise("(tame | whiskers)").count("wiskers"), "did you mean 'whiskers'"),
+        (lambda k: k.rank({"fur"}, given={"paws"}), "must be a formula"),
         (lambda k: k.revise("tame", given=["animal"]), "ordinary variable"),
         (lambda k: k.revise("(tane | fur)"), "did you mean 'tame'"),
         (lambda k: k.revise("(tame | fur or paws)"), "joined by 'and'"),
@@ -175,8 +185,8 @@ def test_displays_are_short_and_keep_text_as_text():
         (lambda k: k.revise("(tame | animal = cat)"), "belong to the consequent"),
         (lambda k: k.revise("(tame and not tame | fur)"), "contradiction"),
         (lambda k: k.revise("(tame | fur)", operator="natural"), "no operator"),
-        (lambda k: k.revise("fur", 2, "kern-isberner"), "no strength"),
-        (lambda k: k.revise("fur", -1), "negative"),
+        (lambda k: k.revise("tame", 2, "kern-isberner"), "no strength"),
+        (lambda k: k.revise("tame", -1), "negative"),
         (lambda k: k.count("(tame | fur)"), "not a conditional"),
     ],
 )
@@ -201,3 +211,73 @@ def test_a_custom_similarity_may_have_the_name_of_a_built_in_one():
 def test_features_from_numpy_become_plain_text():
     [(world, _)] = FeatureRanking(["ok"]).revise("ok", given=np.array(["b", "a"])).worlds()
     assert repr(world.features) == "('a', 'b')"
+
+
+def test_text_may_name_any_feature_that_has_arrived():
+    ranking = FeatureRanking(PETS).revise("(tame | fur)").revise("(tame | fur and paws)")
+    assert [world.features for world, _ in ranking.worlds()] == [("fur",), ("fur",)]
+    assert ranking.count("fur and paws and tame") == 2
+    assert ranking.count({"scales"}) == ranking.count(observation(["scales"])) == 0
+
+
+def test_a_mapping_says_which_features_are_seen():
+    ranking = FeatureRanking(["swims"]).revise("(swims | bill)").revise("(not swims | fur)")
+    assert ranking.most_plausible({"bill": False}) == []
+    assert ranking.most_plausible({"bill": False, "fur": np.True_}) == [{"swims": False}]
+
+
+def test_integers_are_features(tmp_path):
+    ranking = FeatureRanking(["ok"], 0.5).revise("ok", given=np.array([3, 17, 17, 400]))
+    ranking.save(tmp_path / "words.json")
+    assert FeatureRanking.load(tmp_path / "words.json").believes("ok", given={3, "17"})
+    assert ranking.count({np.int16(3), 400}) == 1
+    assert ranking.believes(str(ranking.rules()[0]))
+
+
+def test_rankings_compare_by_value():
+    rows = [({"fur"}, "tame", 0), ({"bill"}, "animal = dog", 2)]
+    ranking = FeatureRanking.from_ranks(PETS, rows)
+    same = FeatureRanking.from_ranks(dict(reversed(PETS.items())), rows[::-1])
+    assert len({ranking, same, ranking.revise("(tame | fur)")}) == 1
+    assert ranking != FeatureRanking.from_ranks(PETS, rows, 0.1)
+    assert ranking != FeatureRanking.from_ranks(PETS, rows, similarity="cosine")
+    assert ranking != FeatureRanking.from_ranks(PETS, [rows[0], ({"bill"}, "animal = dog", 3)])
+    assert ranking != FeatureRanking.from_ranks(PETS, [rows[0], ({"bill"}, "animal = cat", 2)])
+
+
+def test_nothing_changes_a_ranking():
+    ranking = FeatureRanking(PETS).revise("(tame | fur)", strength=2)
+    before = list(ranking.worlds())
+    for owner, name in [(ranking, "threshold"), (ranking, "new"), (ranking.history[0], "strength")]:
+        with pytest.raises(AttributeError):
+            setattr(owner, name, 9)
+    next(ranking.worlds())[0].values["tame"] = False
+    ranking.most_plausible({"fur"})[0]["tame"] = False
+    assert list(ranking.worlds()) == before
+    store = FeatureStore(4, ObservationIndex(0, "jaccard"))
+    snapshot = ranking.with_store(store)
+    store.include(Selection(("fur",)), 0)
+    assert snapshot.count() == 0
+
+
+def test_an_interrupted_listing_goes_on(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    ranking = FeatureRanking.from_ranks(PETS, [({"fur"}, "true", 0)])
+    listing = ranking.worlds()
+    first = next(listing)
+    with monkeypatch.context() as patch:
+        patch.setattr(Language, "world", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            next(listing)
+    assert [first, *listing] == list(ranking.worlds())
+
+
+@pytest.mark.parametrize("seen", [None, ("fur",)])
+@pytest.mark.parametrize("values", [None, {0}, {1, 2}, {0, 1, 2}])
+def test_the_store_includes_a_complement(seen, values):
+    store, worlds = FeatureStore(3, ObservationIndex(0, "jaccard")), Selection(seen, values)
+    is_possible = seen is not None or values in ({0}, {1, 2})
+    assert store.include(~worlds, 5) == is_possible
+    assert (store.least(worlds), store.least(~worlds)) == (None, 5 if is_possible else None)

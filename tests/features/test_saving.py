@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from ocflogic import OcfError, Ranking
-from ocflogic.features import FeatureRanking
+from ocflogic import OcfError, Ranking, parse
+from ocflogic.features import FeatureRanking, observation
 from ocflogic.support.parallel import fan_out
 from tests.features.damage import damaged_copies
 
@@ -20,7 +20,7 @@ def pets(strength):
     return (
         FeatureRanking.from_ranks(signature, rows, 0.25, "cosine")
         .revise("(legs = 4 | fur, paws)", strength)
-        .revise("wings and legs = 2")
+        .revise(observation({"wings"}) & parse("legs = 2", signature))
         .revise("(not tame | fur)", operator="haeming-peters-2010")
     )
 

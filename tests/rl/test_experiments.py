@@ -4,8 +4,10 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -250,3 +252,66 @@ def test_mistakes_are_explained_before_any_run(experiment, made, words, message)
     status, output, errors = experiment(*words.split())
     assert (status, output, made) == (2, "", [])
     assert message in errors
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGHUP")
+@pytest.mark.parametrize(("before", "status"), [("SIG_DFL", 130), ("SIG_IGN", 0)])
+def test_a_hangup_keeps_the_runs_unless_it_is_ignored(experiment, monkeypatch, before, status):
+    make_run = running.make_run
+
+    def hanging_up(job):
+        if job.number == 2:
+            signal.raise_signal(signal.SIGHUP)
+        return make_run(job)
+
+    monkeypatch.setattr(running, "make_run", hanging_up)
+    usual = signal.signal(signal.SIGHUP, getattr(signal, before))
+    try:
+        assert experiment("cliff")[0] == status
+    finally:
+        assert signal.signal(signal.SIGHUP, usual) == getattr(signal, before)
+    assert len(Journal("ocflogic-cliff-runs.jsonl").runs) == (2 if status else 0)
+
+
+def test_runs_are_kept_elsewhere_if_their_file_s_name_is_taken(experiment, made, monkeypatch):
+    Path("ocflogic-cliff-runs.jsonl").write_text("my notes")
+    monkeypatch.setattr(tempfile, "tempdir", os.getcwd())
+    errors = experiment("cliff", "--runs", "5", "--quiet")[2]
+    assert len(Journal(errors.splitlines()[0].partition("--journal ")[2]).runs) == 3
+    assert Path("ocflogic-cliff-runs.jsonl").read_text() == "my notes"
+
+
+def test_runs_are_kept_if_an_output_fails(experiment, monkeypatch):
+    def full_disk(*_):
+        raise OcfError("no space left")
+
+    monkeypatch.setattr("ocflogic.cli.experiment.write_atomically", full_disk)
+    assert experiment("cliff", "--csv", "out.csv")[0] == 2
+    assert len(Journal("ocflogic-cliff-runs.jsonl").runs) == 3
+
+
+def test_a_journal_cut_off_anywhere_can_be_joined_to_another(tmp_path):
+    path, texts = tmp_path / "runs.jsonl", []
+    for seed in (0, 1):
+        run_experiment(Setting("cliff", "plain", 1), 2, seed, workers=1, journal=path)
+        texts.append(path.read_text())
+        path.unlink()
+    first, second = texts
+    for cut in [*range(0, 80, 3), *range(80, len(first), 97), len(first) - 1]:
+        whole_runs = max(0, first[: cut + 1].count("\n") - 1)
+        for text in (first[:cut] + second, second + first[:cut], first[:cut] + "\n" + second):
+            path.write_text(text)
+            assert len(Journal(path).runs) == 2 + whole_runs, text
+
+
+def test_a_journal_of_the_first_version_loses_no_run(tmp_path):
+    released = (Path(__file__).parent / "fixtures" / "runs-v1.jsonl").read_text()
+    path = tmp_path / "runs.jsonl"
+    path.write_text(released)
+    for _ in range(2):
+        # `selective` named another agent then, so its runs are kept but not used.
+        assert [job.setting.agent for job in Journal(path).runs] == ["plain", "plain"]
+    assert set(released.splitlines()) <= set(path.read_text().splitlines())
+    path.write_text(released.replace('"version": 1', '"version": 3'))
+    with pytest.raises(OcfError, match="upgrade ocflogic"):
+        Journal(path)

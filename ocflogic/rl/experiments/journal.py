@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import lru_cache
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from ocflogic.rl.checks import finite
@@ -17,8 +18,10 @@ from ocflogic.support.errors import OcfError
 from ocflogic.support.files import Path, append, is_stream, path_text, read_text, write_atomically
 
 KIND = "runs"
-_HEADER = json.dumps(envelope(KIND))
-_RUN_START = '{"setting"'
+VERSION = 2
+# In version 1 this name stood for another agent, whose runs must not be averaged with today's.
+_REDESIGNED = "selective"
+_LINE_STARTS = ('{"setting"', '{"format"')
 # Where a journal starts. That is within a line if the journal before it was cut short.
 _JOURNAL_START = re.compile(r'\ufeff?(?=\{\s*"format"\s*:)')
 
@@ -58,6 +61,7 @@ class Journal:
     def __init__(self, path: "Path | None" = None) -> None:
         self.runs: dict[Job, Run] = {}
         self.path: str | None = None
+        self._outdated: dict[Job, Run] = {}
         if path is not None:
             self.keep_in(path)
 
@@ -78,11 +82,13 @@ class Journal:
         name = path_text(path)
         if os.path.exists(name) and not is_stream(name):
             try:
-                self.runs |= _read_runs(read_text(name, limits.SAVED_BYTES))
+                runs, outdated = _read_runs(read_text(name, limits.SAVED_BYTES))
             except OcfError as error:
                 raise error.in_file(name) from None
-        lines = "".join(map(self._line, self.runs))
-        write_atomically(name, f"{_HEADER}\n{lines}", file_kinds.JOURNAL)
+            self.runs |= runs
+            self._outdated |= outdated
+        earlier = _journal_text(self._outdated, 1) if self._outdated else ""
+        write_atomically(name, earlier + _journal_text(self.runs, VERSION), file_kinds.JOURNAL)
         self.path = name
 
     def add(self, job: Job, run: Run) -> None:
@@ -99,30 +105,40 @@ class Journal:
         """
         self.runs[job] = run
         if self.path is not None:
-            append(self.path, self._line(job).encode())
-
-    def _line(self, job: Job) -> str:
-        key = {"setting": asdict(job.setting), "seed": job.seed, "number": job.number}
-        return json.dumps(key | self.runs[job]._asdict()) + "\n"
+            append(self.path, _line(job, run).encode())
 
 
-def _read_runs(text: str) -> dict[Job, Run]:
+def _journal_text(runs: dict[Job, Run], version: int) -> str:
+    return json.dumps(envelope(KIND, version)) + "\n" + "".join(starmap(_line, runs.items()))
+
+
+def _line(job: Job, run: Run) -> str:
+    key = {"setting": asdict(job.setting), "seed": job.seed, "number": job.number}
+    return json.dumps(key | run._asdict()) + "\n"
+
+
+def _read_runs(text: str) -> tuple[dict[Job, Run], dict[Job, Run]]:
+    """The runs that can be used, and those that are only kept."""
     runs: dict[Job, Run] = {}
+    outdated: dict[Job, Run] = {}
+    version = None
     settings: dict[str, Setting] = {}
-    for position, (line, entry) in enumerate(_entries(text)):
+    for line, entry in _entries(text):
         if isinstance(entry, dict) and entry.get("kind") == KIND:
-            check_envelope(entry, KIND)
+            check_envelope(entry, KIND, VERSION)
+            version = entry["version"]
             continue
-        if not position:
+        if version is None:
             raise OcfError("this is not a journal of runs, so it is left alone")
         try:
             if (key := repr(entry["setting"])) not in settings:
                 settings[key] = Setting(**entry["setting"])
             job = Job(settings[key], entry["seed"], entry["number"])
-            runs[job] = _checked_run(entry, job.setting)
+            is_outdated = version == 1 and job.setting.agent == _REDESIGNED
+            (outdated if is_outdated else runs)[job] = _checked_run(entry, job.setting)
         except (OcfError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError):
             raise OcfError(f"line {line} of the journal is damaged") from None
-    return runs
+    return runs, outdated
 
 
 def _entries(text: str) -> Iterator[tuple[int, Any]]:
@@ -139,7 +155,7 @@ def _entries(text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _is_cut_off(line: str) -> bool:
-    starts_right = _HEADER.startswith(line) or _RUN_START.startswith(line[: len(_RUN_START)])
+    starts_right = any(start.startswith(line[: len(start)]) for start in _LINE_STARTS)
     return starts_right and _entry(line) is None
 
 

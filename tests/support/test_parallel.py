@@ -1,9 +1,11 @@
 import os
+import subprocess
 import sys
 
 import pytest
 
 from ocflogic import OcfError, parse
+from ocflogic.support import parallel
 from ocflogic.support.parallel import fan_out
 
 
@@ -47,3 +49,28 @@ def test_a_cluster_needs_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(OcfError, match=r"ocflogic\[cluster\]"):
         list(fan_out(abs, [1], scheduler="inproc://nowhere"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL")
+def test_workers_end_with_a_killed_parent():
+    code = (
+        "import time; from ocflogic.support.parallel import fan_out\n"
+        "for _ in fan_out(time.sleep, [0, 40, 40], workers=2): print(flush=True)"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as parent:
+        assert parent.stdout.readline() == b"\n"
+        parent.kill()
+        # The pipe ends only when every worker, which has it too, is gone.
+        assert parent.communicate(timeout=30)[0] == b""
+
+
+def test_a_scheduler_without_workers_is_reported(monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 1.5)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        pytest.raises(OcfError, match="has no workers"),
+    ):
+        list(fan_out(abs, [1, 2], scheduler=cluster.scheduler_address))

@@ -1,0 +1,1 @@
+"""Recognition: ranks of labels from graded similarity to stored examples."""
