@@ -397,7 +397,7 @@ class BeliefBase:
         with time_limit(timeout):
             with self._reasoning(None) as reasoner:
                 ranking = system.ranking(reasoner)
-            return as_ranking(self._contents, ranking, engine)
+            return as_ranking(self._contents, ranking, system.name, engine)
 
     def minimal_impacts(
         self, timeout: float | None = None, *, least_sum: bool = False
@@ -434,7 +434,9 @@ class BeliefBase:
         with self._reasoning(None) as reasoner:
             layered = sorted(reasoner.layered.complete().level)
         weights = {rule: natural_number(given[rule], "an impact") for rule in layered}
-        ranking = as_ranking(contents, RuleRanking(contents.conditionals, weights, True), engine)
+        ranking = as_ranking(
+            contents, RuleRanking(contents.conditionals, weights, True), "c", engine
+        )
         for rule in layered:
             if ranking.degree(self.rules[rule]) < contents.all_strengths[rule]:
                 raise OcfError(f"these impacts do not accept {contents.located([rule])[0]}")

@@ -22,9 +22,20 @@ def impact_vector(base: Contents, impacts: Mapping[int, int]) -> tuple[Rank, ...
     return tuple(impacts.get(rule, math.inf) for rule in range(len(base.rules)))
 
 
-def as_ranking(base: Contents, ranking: RuleRanking, engine: str = "auto") -> Ranking:
-    """An ordinary ranking over the base's signature."""
-    return Ranking.from_weights(base.signature, ranking.terms(), ranking.strict(), engine)
+def as_ranking(base: Contents, ranking: RuleRanking, system: str, engine: str = "auto") -> Ranking:
+    """An ordinary ranking over the base's signature, whose `why` names the falsified rules."""
+    weights, rules = ranking.weights, base.located(range(len(base.conditionals)))
+    names = [*map(repr, rules), *map(query_preview, ranking.conditionals[len(rules) :])]
+    cost = "adds" if ranking.is_sum else "needs rank"
+    reasons = [
+        (
+            f"falsifies {names[rule]}, which {cost} {abbreviated(weights[rule])}",
+            ranking.conditionals[rule].falsified,
+        )
+        for rule in sorted(weights, key=lambda rule: (-weights[rule], rule))
+    ]
+    summed = Ranking.from_weights(base.signature, ranking.terms(), ranking.strict(), engine)
+    return summed.annotate(action=f"start system {system}", reasons=reasons)
 
 
 @dataclass(frozen=True, repr=False)
@@ -112,7 +123,7 @@ class Explanation(Report):
         """
         if self._finding.ranking is None:
             raise OcfError("the query follows, so no ranking refutes it")
-        return as_ranking(self._base, self._finding.ranking)
+        return as_ranking(self._base, self._finding.ranking, self.system)
 
     def __bool__(self) -> bool:
         return self.entailed

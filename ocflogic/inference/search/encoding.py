@@ -114,21 +114,9 @@ class Encoding:
         optimum = minimise(self.oracle, given, wanted)
         return None if optimum is None else (optimum.cost, self.broken(optimum.model))
 
-    def minimal_core(self, given: Sequence[int], assumptions: Iterable[int]) -> list[int]:
-        """A minimal part of assumptions that cannot all hold under `given`."""
-        needed: list[int] = []
-        untested = sorted(assumptions)
-        while untested:
-            literal = untested.pop()
-            if self.solve([*given, *needed, *untested]):
-                needed.append(literal)
-            else:
-                untested = sorted(set(untested).intersection(self.oracle.core()))
-        return needed
-
     def minimal_unkeepable(self, given: Sequence[int], rules: Iterable[int]) -> list[int]:
         """A minimal part of rules that cannot all be kept under `given`."""
-        core = self.minimal_core(given, self.keeping(rules))
+        core = self.oracle.minimal_core(given, self.keeping(rules))
         return sorted(self.falsified.index(-kept) for kept in core)
 
     @contextmanager

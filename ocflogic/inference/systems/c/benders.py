@@ -79,7 +79,7 @@ class BendersSearch:
                 avoiding = [-condition for condition in avoided]
                 world = self._plausible_world(target + avoiding)
                 if world is None:
-                    core = encoding.minimal_core([base.possible, *target], avoiding)
+                    core = encoding.oracle.minimal_core([base.possible, *target], avoiding)
                     self._master.allow_one(antecedent, [-literal for literal in core])
                     return None
                 known.append(world)
