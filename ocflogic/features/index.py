@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from numbers import Real
 from typing import Self, SupportsIndex, TypeAlias
 
@@ -51,7 +52,13 @@ def _listed(features: Features) -> list[str | SupportsIndex]:
     return listed
 
 
+# Small integers come again and again, and their names are then one object each.
+_small_name = lru_cache(2**16)(int.__repr__)
+
+
 def _name(feature: object) -> str:
+    if type(feature) is int and 0 <= feature < 2**63:
+        return _small_name(feature)
     if isinstance(feature, str) and feature:
         return canonical(str.__str__(feature))
     if (number := as_integer(feature)) is not None:

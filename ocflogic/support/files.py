@@ -1,7 +1,7 @@
 """Reading and writing users' files."""
 
 import errno
-import gzip
+import importlib
 import os
 import stat
 import sys
@@ -43,7 +43,8 @@ def read_text(path: Path, limit: int = limits.TEXT_BYTES, gzipped: bool = False)
         if (inputs := _inputs.get()) is not None:
             inputs.add((status.st_dev, status.st_ino))
         parts: list[str] = []
-        with (gzip.open if gzipped else open)(name, "rt", encoding="utf-8-sig") as file:
+        opener = importlib.import_module("gzip").open if gzipped else open
+        with opener(name, "rt", encoding="utf-8-sig") as file:
             # A pipe has no size beforehand.
             while part := file.read(2**20):
                 parts.append(part)
