@@ -17,6 +17,15 @@ def time_limit(seconds: float | None) -> Iterator[None]:
     """Make searches in this block, on this thread, raise `Undecided` after `seconds`.
 
     `None` sets no limit. A limit inside another one cannot extend it.
+
+    Raises:
+        OcfError: `seconds` is not a number, or is negative.
+
+    Examples:
+        >>> from ocflogic import Ranking, time_limit
+        >>> with time_limit(60):
+        ...     Ranking.uniform(["rain"]).revise("rain").rank("not rain")
+        1
     """
     if seconds is None:
         yield

@@ -16,11 +16,24 @@ class Report(ABC):
 
     @abstractmethod
     def lines(self) -> Iterable[str]:
-        """The answer for people, kept short."""
+        """The answer for people, kept short.
+
+        Examples:
+            >>> from ocflogic import Ranking
+            >>> table = Ranking.uniform(["rain"]).table()
+            >>> list(table.lines()) == str(table).splitlines()
+            True
+        """
 
     @abstractmethod
     def data(self) -> Data:
-        """The answer as lists, dictionaries, text and exact numbers."""
+        """The answer as lists, dictionaries, text and exact numbers.
+
+        Examples:
+            >>> from ocflogic import Ranking
+            >>> Ranking.uniform(["rain"]).table().data()["ranks"][0]["rank"]
+            0
+        """
 
     def __str__(self) -> str:
         return "\n".join(map(printable, self.lines()))

@@ -1,0 +1,59 @@
+"""Hooks for MkDocs: the README as the home page, the API reference, and new pages in the menu."""
+
+import re
+from pathlib import Path
+
+from mkdocs.structure.files import File
+from public_api import PACKAGES, exported, results
+
+ROOT = Path(__file__).parent.parent
+SECTION_OF_FOLDER = {"tutorials": "Tutorials", "performance": "Performance"}
+# A link from a page to the clone around docs/, which the site does not have.
+_LINK = re.compile(r"\[([^\]\n]*)\]\((?!\w+:|#)([^)#\s]+)(#[^)\s]*)?\)")
+
+
+def on_files(files, config):
+    """Add the pages that are made from the README and from the docstrings."""
+    pages = {"index.md": (ROOT / "README.md").read_text("utf-8").replace("](docs/", "](")}
+    pages["changelog.md"] = (ROOT / "CHANGELOG.md").read_text("utf-8").replace("](docs/", "](")
+    sections = {title: items for entry in config.nav for title, items in entry.items()}
+    sections["API"][:] = []
+    for page, text in _api_pages():
+        pages[page] = text
+        sections["API"].append(page)
+    for page, text in pages.items():
+        files.append(File.generated(config, page, content=text))
+    listed = set(re.findall(r"[\w/.-]+\.md", str(config.nav)))
+    for page in sorted({file.src_uri for file in files.documentation_pages()} - listed):
+        sections[SECTION_OF_FOLDER.get(page.partition("/")[0], "Reference")].append(page)
+    return files
+
+
+def on_page_markdown(markdown, page, **_):
+    """Turn links to files of the clone into their names. Other links are checked by MkDocs."""
+    is_from_the_root = page.file.src_uri in ("index.md", "changelog.md")
+    folder = ROOT if is_from_the_root else (ROOT / "docs" / page.file.src_uri).parent
+    up = "../" * page.file.src_uri.count("/")
+
+    def adapted(link):
+        target = (folder / link[2]).resolve()
+        if not target.exists() or target.is_relative_to(ROOT / "docs"):
+            return link[0]
+        generated = {"README.md": "index.md", "CHANGELOG.md": "changelog.md"}.get(target.name)
+        return f"[{link[1]}]({up}{generated}{link[3] or ''})" if generated else link[1]
+
+    return _LINK.sub(adapted, markdown)
+
+
+def _api_pages():
+    paths = exported()
+    for package, title in PACKAGES.items():
+        own = [path for path in paths if path.rpartition(".")[0] == package]
+        if own:
+            yield f"api/{package}.md", _page(title, f"Import these from `{package}`.", own)
+    about = "Public calls return these. You need not import them."
+    yield "api/results.md", _page("Results", about, results())
+
+
+def _page(title, about, paths):
+    return f"# {title}\n\n{about}\n\n" + "".join(f"::: {path}\n\n" for path in paths)
