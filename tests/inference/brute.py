@@ -16,7 +16,8 @@ def all_worlds(signature):
 class Brute:
     """Worlds are known by their positions, and rules by theirs."""
 
-    def __init__(self, signature, rules, facts=()):
+    def __init__(self, signature, rules, facts=(), strengths=None):
+        self.strengths = strengths or [1] * len(rules)
         self.worlds = all_worlds(signature)
         self.verifying = [self.where(rule.verified) for rule in rules]
         self.falsifying = [self.where(rule.falsified) for rule in rules]
@@ -26,7 +27,7 @@ class Brute:
 
     @classmethod
     def of(cls, base):
-        return cls(base.signature, base.rules, base.facts)
+        return cls(base.signature, base.rules, base.facts, base.strengths)
 
     @classmethod
     def of_parts(cls, signature, parts):
@@ -66,7 +67,7 @@ class Brute:
             _, strict = peel([*self.verifying, bad], [*self.falsifying, good], self.possible)
             return len(self.verifying) in strict
         if system == "c":
-            return self._c_entails(good, bad)
+            return not self._is_representable(bad, good, "<=")
         return all(any(self.beats(system, u, w) for u in good) for w in bad)
 
     def rank(self, worlds, impacts):
@@ -75,7 +76,8 @@ class Brute:
 
     def accepts(self, impacts):
         return all(
-            self.rank(self.verifying[i], impacts) < self.rank(self.falsifying[i], impacts)
+            self.rank(self.verifying[i], impacts) + self.strengths[i]
+            <= self.rank(self.falsifying[i], impacts)
             for layer in self.layers
             for i in layer
         )
@@ -95,7 +97,36 @@ class Brute:
                 minimal.append(vector)
         return minimal
 
-    def _c_entails(self, good, bad):
+    def least_ranking(self):
+        """Raise the worlds that falsify a rule until every rule has its strength."""
+        ranks = dict.fromkeys(self.possible, 0)
+        while True:
+            before = dict(ranks)
+            for rule in set().union(*self.layers):
+                least = min(ranks[w] for w in self.verifying[rule] & self.possible)
+                for world in self.falsifying[rule] & self.possible:
+                    ranks[world] = max(ranks[world], least + self.strengths[rule])
+            if ranks == before:
+                return ranks
+
+    def c_entails(self, query, mode, vectors=None):
+        """Over these vectors of impacts, or else over all c-representations."""
+        good, bad = (self.where(f) & self.possible for f in (query.verified, query.falsified))
+        if not bad or not good:
+            return not bad
+
+        def is_somewhere(low, high, relation):
+            if vectors is None:
+                return self._is_representable(low, high, relation)
+            gaps = (self.rank(high, vector) - self.rank(low, vector) for vector in vectors)
+            return any(gap >= (relation == "<") for gap in gaps)
+
+        if mode == "sceptical":
+            return not is_somewhere(bad, good, "<=")
+        is_opposed = mode == "weakly-sceptical" and is_somewhere(bad, good, "<")
+        return not is_opposed and is_somewhere(good, bad, "<")
+
+    def _is_representable(self, lower, higher, relation):
         """The whole constraint problem, over unbounded integers."""
 
         def costs(worlds):
@@ -111,8 +142,8 @@ class Brute:
         text = [f"(declare-const i{rule} Int) (assert (>= i{rule} 0))" for rule in rules]
         text += [some_below_all("<", self.verifying[i], self.falsifying[i]) for i in rules]
         solver = z3.SimpleSolver()
-        solver.from_string("".join(text) + some_below_all("<=", bad, good))
-        return solver.check() == z3.unsat
+        solver.from_string("".join(text) + some_below_all(relation, lower, higher))
+        return solver.check() == z3.sat
 
 
 def peel(verifying, falsifying, worlds):

@@ -55,6 +55,27 @@ def test_explanations(command):
     assert (no["world"]["armed"], no["impacts"][:2]) == (False, ["inf", "inf"])
 
 
+def test_modes_and_other_schools(command):
+    assert command("infer birds.cl (b|p,f) --mode credulous")[1].split()[1::2] == ["c", "yes"]
+    assert command("infer birds.cl (b|p,f) --mode credulous --models sum")[1].split()[-1] == "no"
+    Path("birds.txt").write_text("b ~> f\np ~> !f\np => b")
+    out = command("infer birds.txt p~>!f --system rational,preferential")[1]
+    assert out.split() == ["query", "z", "p", "p~>!f", "yes", "yes"]
+
+
+def test_systems_without_strengths_are_marked(command):
+    Path("strong.ocf").write_text("var b, f\nrule (f | b) strength 2")
+    status, out, _ = command("infer strong.ocf (f|b)")
+    assert status == 0
+    assert out.splitlines()[1:] == [
+        "(f|b)  yes  yes  n/a  n/a  yes",
+        "n/a: not defined with strengths",
+    ]
+    assert json.loads(command("infer strong.ocf (f|b) --json")[1])[2]["defined"] is False
+    status, _, err = command("infer strong.ocf (f|b) --system w")
+    assert (status, "strong.ocf, line 2" in err) == (2, True)
+
+
 def test_csv_keeps_text_as_text(command):
     shutil.copy("birds.cl", "=birds.cl")
     _, out, _ = command("infer =birds.cl (w|p,b) --system z,lex --csv --explain")
@@ -126,6 +147,7 @@ def test_pairs_on_a_dask_cluster(command):
         ("infer birds.cl birds.clq --timeout -1", "a timeout must be"),
         ("infer birds.clq birds.cl", "starts with 'signature'"),
         ("infer --pairs birds.cl birds.clq plain.cl", "followed by its queries"),
+        ("infer birds.cl (f|p) --system z --mode credulous", "go with the system 'c' only"),
         ("check nothing.cl", "nothing.cl: cannot read"),
     ],
 )

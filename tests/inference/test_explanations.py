@@ -44,7 +44,14 @@ def test_a_no_names_a_world_and_a_ranking_that_refute_it(system):
         if system == "c":
             assert brute.refutes(explanation.impacts, query)
         ranking = explanation.ranking()
-        assert ranking.rank(explanation.world) <= ranking.rank(query.verified)
+        assert explanation.rank == ranking.rank(explanation.world) == ranking.rank(query.falsified)
+        assert explanation.rank <= explanation.rival_rank == ranking.rank(query.verified)
+        assert (explanation.rival is None) == (not good)
+        if good:
+            rival = brute.worlds.index(explanation.rival)
+            assert rival in good
+            assert ranking.rank(explanation.rival) == explanation.rival_rank
+            assert {rule.number - 1 for rule in explanation.rival_rules} == brute.broken(rival)
         for index, rule in enumerate(base.rules):
             if index in brute.strict:
                 assert ranking.rank(rule.falsified) == math.inf

@@ -1,6 +1,7 @@
 """Files of bases and queries, as people write them, and as we do."""
 
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -257,3 +258,108 @@ def test_mangled_files_raise_only_our_error(saved):
                 outcomes["refused"] += 1
                 str(error).encode()
     assert min(outcomes["read"], outcomes["refused"]) > 100
+
+
+def outcome(read, *arguments):
+    try:
+        return read(*arguments)
+    except OcfError as error:
+        return str(error)
+
+
+def test_the_quick_reader_of_plain_files_agrees_with_the_grammar():
+    """A comment at the end sends a text to the grammar."""
+    rng, atoms = random.Random(1), ["a", "b", "top", "Top", "Bottom", "x1", "or"]
+    base, kinds = BeliefBase.from_text("signature a,b,x1,or conditionals k{}"), Counter()
+
+    def formula(depth):
+        if not depth or rng.random() < 0.3:
+            return "!" * rng.randrange(3) + rng.choice(atoms[:2] * 9 + atoms)
+        parts = rng.choice([",", ";", " ,\n"]).join(formula(depth - 1) for _ in range(2))
+        return rng.choice(["{}", "({})", "!({})"]).format(parts)
+
+    def rules(text):
+        return BeliefBase.from_text(f"signature\na,b,x1,or\nconditionals\nk{{{text}}}").rules
+
+    for _ in range(1500):
+        text = ",\n".join(f"({formula(3)}|{formula(2)})" for _ in range(2))
+        if rng.random() < 0.6:
+            start = rng.randrange(len(text))
+            text = text[:start] + rng.choice(["", *"(),;!| a"]) + text[start + rng.randrange(2) :]
+        for read in (rules, lambda text: base.parse_queries(text, "file")):
+            quick, slow = outcome(read, text), outcome(read, text + "/**/")
+            assert (type(quick), type(slow)) == (str, str) or quick == slow, text
+            kinds[isinstance(quick, str)] += 1
+    assert min(kinds.values()) > 800
+
+
+@pytest.mark.parametrize("word", ["bottom", "BOTTOM", "top"])
+def test_a_mistyped_atom_is_never_a_constant(word):
+    head = "signature tops, bottoms, warm conditionals clothes"
+    with pytest.raises(OcfError, match=f"undeclared name '{word}'; did you mean '{word.lower()}s'"):
+        BeliefBase.from_text(f"{head}{{(warm|{word})}}")
+    bases = BeliefBase.from_text(head + "{(warm|tops)}"), BeliefBase(["warm"])
+    for base in bases:
+        with pytest.raises(OcfError, match=f"the constant is written '{word.capitalize()}'"):
+            base.entails(f"(warm|{word})")
+        with pytest.raises(OcfError, match="undeclared name"):
+            base.parse_queries(f"(warm|{word})", "queries.clq")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "b ~> f\np ~> !f\np -> b",
+        "# birds\r\nb |~ f  // mostly\r\n\r\np |~ not f\r\np => b\r\n",
+        "(b~>f),\n(p~>~f),\np→b,",
+        "b ∧ ⊤ |~ f ∨ ⊥\n/* two\nlines */ p |~¬f\n(p -> b)",
+    ],
+)
+def test_rules_with_arrows_among_plain_facts(text, saved):
+    base = BeliefBase.load(saved(text, "birds.txt"))
+    assert list(map(str, (*base, *base.facts))) == ["(f | b)", "(not f | p)", "p -> b"]
+    queries = base.load_queries(saved("p && b ~> !f\np |~ f,\n!p\n", "queries.txt"))
+    assert [(query.text, base.entails(query)) for query in queries] == [
+        ("p && b ~> !f", True),
+        ("p |~ f", False),
+        ("!p", True),
+    ]
+    assert base.entails("b |~ !p")
+    assert base.entails("(not p | b)")
+
+
+def test_rules_with_arrows_keep_their_lines():
+    base = BeliefBase.from_text("\np -> b\nb ~> f\n\nq")
+    assert [(rule.line, rule.is_fact) for rule in base.explain("p ~> f").rules] == [
+        (3, False),
+        (2, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("b, p ~> f", "for a conjunction write '&&'"),
+        ("b ~> f\n(b | p)", "a disjunction A || B"),
+        ("a ~> b ~> c", "one '~>' at most"),
+        ("b ~> -f", "for a negation write '!'"),
+        ("b ~> f\nTop ~> b", "write true and false"),
+        ("b ~>\nf", "line 1"),
+        ("b ~> f p ~> b", "unexpected 'p'"),
+    ],
+)
+def test_errors_in_files_with_arrows(text, cause):
+    with pytest.raises(OcfError, match=re.escape(cause)):
+        BeliefBase.from_text(text)
+
+
+def test_a_bar_before_a_tilde_is_no_arrow():
+    with pytest.raises(OcfError, match="unexpected '~'"):
+        BeliefBase.from_text("(a|~b)")
+    assert BeliefBase(["a", "b"], ["(a|~b)"]).rules == (parse("(a | not b)", ["a", "b"]),)
+    assert len(BeliefBase.from_text("(a|b) // not a ~> b")) == 1
+
+
+def test_a_script_without_rules_is_no_base():
+    with pytest.raises(OcfError, match=r"penguins\.ocf: this script has no 'rule' or 'fact'"):
+        BeliefBase.load(EXAMPLES / "penguins.ocf")

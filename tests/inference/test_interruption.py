@@ -86,6 +86,31 @@ def test_answers_stay_right_wherever_time_runs_out(system, monkeypatch):
         assert steps > 1
 
 
+def test_minimal_impacts_go_on_wherever_time_runs_out(monkeypatch):
+    rules = ["(not x | true)", "(not y | true)", "(not x | a)", "(b | true)", "(b | true)"]
+    base = BeliefBase(["x", "y", "a", "b"], rules, ["a -> x or y"])
+    expected = sorted(base.minimal_impacts())
+    monkeypatch.setattr(deadline, "time", type("Clock", (), {"monotonic": count().__next__}))
+    vectors, found, steps, failures = base.minimal_impacts(), [], 1, 0
+    while not found or found[-1] is not None:
+        try:
+            with time_limit(steps):
+                found.append(next(vectors, None))
+            steps = 1
+        except Undecided:
+            steps, failures = 2 * steps, failures + 1
+    assert sorted(found[:-1]) == expected
+    assert failures > len(expected) > 2
+
+
+def test_an_interrupted_batch_never_looks_finished():
+    base, query = hard_base()
+    batch = infer_many([(base, [query])] * 2, "z", workers=1)
+    interrupted(lambda: next(batch))
+    with pytest.raises(OcfError, match="interrupted"):
+        next(batch)
+
+
 def test_threads_share_a_base():
     text, listed = hierarchy(60, 3, deep=True)
     reference, shared = BeliefBase.from_text(text), BeliefBase.from_text(text)

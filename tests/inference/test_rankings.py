@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.inference_bases import hierarchy
 from ocflogic import BeliefBase, OcfError, Ranking, parse
-from ocflogic.inference.systems.c import pareto, proposals
+from ocflogic.inference.systems.c import minimal, pareto, proposals
 from tests.inference.brute import Brute, random_cases
 
 BIRDS = ["(f | b)", "(b | p)", "(not f | p)"]
@@ -46,6 +46,14 @@ def test_ranks_of_all_worlds_agree_with_brute_force():
             assert (lex_ranks[index] < math.inf) == possible
         for one, other in product(brute.possible, repeat=2):
             assert (lex_ranks[one] < lex_ranks[other]) == brute.beats("lex", one, other)
+
+
+@pytest.mark.parametrize("system", ["z", "lex"])
+def test_a_ranking_believes_just_what_its_system_entails(system, engine):
+    for base, queries, _ in random_cases(range(40)):
+        ranking = base.ranking(system, engine)
+        for query in (*queries, *base, *base.facts):
+            assert ranking.believes(query) == base.entails(query, system), (base.rules, query)
 
 
 def test_a_world_that_breaks_a_strict_rule_stays_impossible(engine):
@@ -99,6 +107,19 @@ def test_huge_impacts_are_not_lowered_one_by_one(monkeypatch):
 
     monkeypatch.setattr(proposals.Proposals, "_accepted", counting)
     assert max(map(max, base.minimal_impacts())) == 3
+
+
+def test_cones_in_solvers_of_their_own_give_the_same_minimal_vector(monkeypatch):
+    for seed in range(3):
+        text, _ = hierarchy(120, seed)
+        vectors = []
+        for ratio in (0, 10**6):
+            monkeypatch.setattr(minimal, "_OWN_SOLVER", ratio)
+            vectors.append(next(BeliefBase.from_text(text).minimal_impacts()))
+        base = BeliefBase.from_text(text)
+        assert vectors[0] == vectors[1]
+        revised, own = Ranking.uniform(base.signature).c_revise(base), base.ranking("c")
+        assert all(own.degree(rule) == revised.degree(rule) > 0 for rule in base.rules[::9])
 
 
 def test_vectors_are_listed_lazily():

@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from benchmarks.inference_bases import doubling, hierarchy
+from benchmarks.inference_bases import birds, chain, doubling, hierarchy, layers, pairs
 from ocflogic import BeliefBase, OcfError, parse
 from ocflogic.inference import SYSTEMS, Contradictory
 from ocflogic.inference.systems import w as system_w
@@ -103,6 +103,22 @@ def test_both_methods_of_c_inference_agree_on_deep_hierarchies(seed, monkeypatch
     monkeypatch.undo()
     leave_only("circuit", monkeypatch)
     assert [base.entails(query, "c") for query in queries] == by_benders
+
+
+@pytest.mark.parametrize(("make", "size"), [(pairs, 100), (birds, 100), (chain, 60)])
+def test_bases_whose_best_worlds_multiply(make, size):
+    text, query = make(size)
+    base = BeliefBase.from_text(text)
+    assert verdicts(base, query) == {"lex", "w", "c"}
+    assert not base.entails(query.replace("(", "(!", 1), "c", mode="credulous")
+
+
+def test_a_shallow_query_leaves_deep_layers_alone():
+    text, query = layers(2000)
+    base = BeliefBase.from_text(text)
+    assert verdicts(base, query) == set(SYSTEMS)
+    assert verdicts(base, "(!f|c7)") == set(SYSTEMS)
+    assert len(base._idle[0].layered.layers) < 12
 
 
 def test_five_thousand_rules():

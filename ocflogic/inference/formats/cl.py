@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 from ocflogic.inference.contents import Contents
 from ocflogic.inference.formats.dialect import CONSTANTS, Dialect, ListBuilder
+from ocflogic.inference.formats.plain_cl import NotPlain, plain_file, plain_rules
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import (
     AND,
@@ -22,11 +24,12 @@ from ocflogic.logic.formula import (
 )
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Value, canonical
-from ocflogic.support.errors import OcfError
+from ocflogic.support.errors import OcfError, TooLarge
 from ocflogic.syntax import printing
 from ocflogic.syntax.driver import BadWord
 from ocflogic.text import shorten
 
+_PLAIN_START = re.compile(r"\s*(signature(?=\s)|\()")
 _NAME = re.compile(r"\w[\w.-]*")
 
 
@@ -85,6 +88,8 @@ CL = Dialect("base", _ClBuilder, ("file",))
 
 def first_word(text: str) -> str:
     """The first word after any comments, in lower case; empty if there is none."""
+    if plain := _PLAIN_START.match(text):  # which spares a plain file the building of the grammar
+        return plain[1]
     return str(next(CL.grammar.matches(text))[1]).lower()
 
 
@@ -95,6 +100,10 @@ def is_cl(text: str, file: str | None) -> bool:
 
 def named_bases(text: str, file: str | None) -> list[NamedBase]:
     """The bases of a file, as it has them."""
+    with suppress(NotPlain, TooLarge):
+        atoms, name, rules = plain_file(text)
+        signature = Signature(dict.fromkeys(atoms).keys())
+        return [NamedBase(name, signature, plain_rules(rules, signature.by_name))]
     bases: list[NamedBase] = CL.grammar.parse(text, "file", _FileBuilder({}), file)
     return bases
 

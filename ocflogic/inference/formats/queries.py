@@ -1,10 +1,12 @@
 """Reading queries, which may be in any dialect, whatever the base's is."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ocflogic.inference.contents import Contents
 from ocflogic.inference.formats.cl import CL, is_cl, named_bases
 from ocflogic.inference.formats.dialect import Dialect, ListBuilder, with_plain_line_ends
+from ocflogic.inference.formats.plain_cl import NotPlain, plain_rules, plain_texts
 from ocflogic.inference.formats.table import FORMATS
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
@@ -41,6 +43,10 @@ def read_query(text: str, base: Contents) -> Formula | Conditional:
 def read_queries(text: str, file: str | None, base: Contents) -> list[WrittenQuery]:
     """A list of queries about a base. The rules of a whole `.cl` base serve too."""
     text = with_plain_line_ends(text)
+    if base.dialect == CL.name:
+        with suppress(NotPlain):
+            queries = plain_rules(text, base.signature.by_name)
+            return list(map(WrittenQuery, plain_texts(text), queries))
     if is_cl(text, file):
         queries, dialect = [rule for named in named_bases(text, file) for rule in named.rules], CL
         for query, (start, _) in zip(queries, CL.spans(text), strict=True):
