@@ -6,7 +6,8 @@ from itertools import combinations, product
 
 import z3
 
-from ocflogic import BeliefBase, Signature
+from ocflogic import BeliefBase, Conditional, Signature
+from ocflogic.inference import random_base
 
 
 def all_worlds(signature):
@@ -190,6 +191,18 @@ def random_cases(seeds, **options):
         brute = Brute.of(base)
         if brute.possible:
             yield base, queries, brute
+
+
+def dilemmas(seeds, rules):
+    """Consistent bases, with queries that set the falsifying of some rules against others'."""
+    for seed in seeds:
+        rng, base = random.Random(seed), random_base(4, rules, seed)
+        base = BeliefBase(base.signature, base, strengths=rng.choices([1, 1, 2, 3], k=rules))
+        queries = []
+        for _ in range(5):
+            one, two, three = (rule.falsified for rule in rng.sample(base.rules, 3))
+            queries.append(Conditional(one, one | rng.choice([two, two & three, two | three])))
+        yield base, queries, Brute.of(base)
 
 
 def pigeonhole(holes=13):

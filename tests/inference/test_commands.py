@@ -56,8 +56,10 @@ def test_explanations(command):
 
 
 def test_modes_and_other_schools(command):
-    assert command("infer birds.cl (b|p,f) --mode credulous")[1].split()[1::2] == ["c", "yes"]
-    assert command("infer birds.cl (b|p,f) --mode credulous --models sum")[1].split()[-1] == "no"
+    dilemma = "infer birds.cl (b|p,(b,f;!b,!f))"
+    assert command(f"{dilemma} --mode credulous")[1].split()[1::2] == ["c", "yes"]
+    assert command(f"{dilemma} --mode credulous --models sum")[1].split()[-1] == "no"
+    assert command(f"{dilemma} --system c")[1].split()[-1] == "no"
     Path("birds.txt").write_text("b ~> f\np ~> !f\np => b")
     out = command("infer birds.txt p~>!f --system rational,preferential")[1]
     assert out.split() == ["query", "z", "p", "p~>!f", "yes", "yes"]

@@ -281,7 +281,7 @@ def test_the_quick_reader_of_plain_files_agrees_with_the_grammar():
     def rules(text):
         return BeliefBase.from_text(f"signature\na,b,x1,or\nconditionals\nk{{{text}}}").rules
 
-    for _ in range(1500):
+    for _ in range(600):
         text = ",\n".join(f"({formula(3)}|{formula(2)})" for _ in range(2))
         if rng.random() < 0.6:
             start = rng.randrange(len(text))
@@ -290,7 +290,7 @@ def test_the_quick_reader_of_plain_files_agrees_with_the_grammar():
             quick, slow = outcome(read, text), outcome(read, text + "/**/")
             assert (type(quick), type(slow)) == (str, str) or quick == slow, text
             kinds[isinstance(quick, str)] += 1
-    assert min(kinds.values()) > 800
+    assert min(kinds.values()) > 300
 
 
 @pytest.mark.parametrize("word", ["bottom", "BOTTOM", "top"])

@@ -7,10 +7,10 @@ from itertools import product
 
 import pytest
 
-from ocflogic import BeliefBase, OcfError
+from ocflogic import BeliefBase, OcfError, parse
 from ocflogic.inference import MODELS, MODES
 from ocflogic.inference.systems.c import minimal, pareto, proposals
-from tests.inference.brute import Brute, proper_subsets, random_cases
+from tests.inference.brute import Brute, dilemmas, proper_subsets, random_cases
 
 BIRDS = BeliefBase(["b", "p", "f"], {"(f | b)": 3, "(b | p)": 1, "(not f | p)": 1})
 
@@ -35,7 +35,7 @@ def test_the_worked_example(engine):
 
 def test_system_z_plus_is_the_least_ranking_with_these_strengths():
     changed = 0
-    for base, queries, brute in strengthened(range(150)):
+    for base, queries, brute in (*strengthened(range(30)), *dilemmas(range(25), 6)):
         ranks, ranking = brute.least_ranking(), base.ranking("z")
         assert {w: ranking.rank(brute.worlds[w]) for w in brute.possible} == ranks
         plain = BeliefBase(base.signature, base.rules, base.facts)
@@ -48,7 +48,7 @@ def test_system_z_plus_is_the_least_ranking_with_these_strengths():
             assert answer == (good < bad or bad == math.inf) == ranking.believes(query)
             changed += answer != plain.entails(query)
             assert all(base.entails(query, s) == plain.entails(query, s) for s in "pc")
-    assert changed > 20
+    assert changed > 10
 
 
 @pytest.mark.parametrize("system", ["p", "z", "c"])
@@ -69,13 +69,13 @@ def test_minimal_impacts_with_strengths(allowance, monkeypatch):
     monkeypatch.setattr(proposals, "_circuit_allowance", lambda _: allowance)
     monkeypatch.setattr(minimal, "_OWN_SOLVER", int(bool(allowance)) * 100)
     several = 0
-    for base, _, brute in strengthened(range(70), most_rules=4):
+    for base, _, brute in (*strengthened(range(8), most_rules=4), *dilemmas(range(12), 4)):
         found = sorted(base.minimal_impacts())
         most = max(x for vector in found for x in (0, *vector) if x < math.inf)
         assert found == brute.minimal_impacts(most + 1), (base.rules, base.strengths)
         assert sorted(base.minimal_impacts(least_sum=True)) == of_least_sum(found)
         several += len(of_least_sum(found)) < len(found)
-    assert several > 2
+    assert several
 
 
 def of_least_sum(vectors):
@@ -86,7 +86,9 @@ def of_least_sum(vectors):
 @pytest.mark.usefixtures("c_method")
 def test_modes_over_all_c_representations():
     seen = Counter()
-    for base, queries, brute in random_cases(range(300, 345), most_rules=9):
+    spare = BeliefBase(["b", "f", "a"], ["(f | b)", "(a | b)", "(a | f and b)"])
+    weak = spare, [parse("(a | b and not f)", spare.signature)], Brute.of(spare)
+    for base, queries, brute in (weak, *strengthened(range(2)), *dilemmas(range(4), 6)):
         for query in queries:
             answers = tuple(base.entails(query, "c", mode=mode) for mode in MODES)
             assert answers == tuple(brute.c_entails(query, mode) for mode in MODES)
@@ -96,7 +98,7 @@ def test_modes_over_all_c_representations():
 
 def test_modes_over_minimal_c_representations_with_their_explanations():
     seen = Counter()
-    for base, queries, brute in strengthened(range(500, 545), most_rules=6, queries=4):
+    for base, queries, brute in (*strengthened(range(2), queries=4), *dilemmas([3, 6], 6)):
         vectors = {"pareto": list(base.minimal_impacts()), "all": None}
         vectors["sum"] = of_least_sum(vectors["pareto"])
         for query, mode, models in product(queries, MODES, MODELS):

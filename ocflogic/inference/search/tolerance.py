@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
 from ocflogic.inference.search.encoding import Encoding
+from ocflogic.logic.formula import FALSE
 
 
 def any_verified(encoding: Encoding, candidates: set[int], given: Sequence[int]) -> set[int]:
@@ -39,6 +40,9 @@ class Partition:
             return False
         untolerated, strengths, due = self._untolerated, self._strengths, self._due
         rank = self.ranks[-1] if self.ranks else 0
+        if not self.layers:  # facts, which nothing verifies, need not be tried in every layer
+            rules = encoding.conditionals
+            untolerated -= {rule for rule in untolerated if rules[rule].consequent is FALSE}
         kept = encoding.keeping(self.left_over)
         while untolerated and (found := any_verified(encoding, untolerated, kept)):
             untolerated -= found

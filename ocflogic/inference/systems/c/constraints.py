@@ -74,20 +74,23 @@ class CircuitSearch:
         self._low_sides: list[Sum] = []
         self._included: set[int] = set()
         self._wanted: list[int] = []
-        self.is_promising = False  # whether the query's own sides are compiled
+        self._sides: tuple[Sum, Sum] | None = None
+
+    def compile_sides(self) -> tuple[Sum, Sum]:
+        """The query's own two sides, which is the first step."""
+        self._sides = self._sides or self._circuit.sides(self._query)
+        return self._sides
 
     def run(self) -> dict[int, int] | None:
         """The impacts of the rules that matter, or `None` if there are none."""
         circuit = self._circuit
         if self._solver is None:
-            low, high = circuit.sides(self._query)
-            self.is_promising = True
+            low, high = self.compile_sides()
             if self._slacks.outweighs(low, high, strictly=not self._gap):
                 return None
             self._solver = Smt()
             self._solver.tell(self._constraints.inequality(low, self._gap, high))
             self._low_sides.append(low)
-            self.is_promising = False
         while True:
             while self._wanted:
                 self._low_sides.append(circuit.antecedent_rank(rule := self._wanted[-1]))

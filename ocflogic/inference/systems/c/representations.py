@@ -24,7 +24,6 @@ from ocflogic.inference.systems.rule_ranking import outweighing
 from ocflogic.inference.systems.w import refute_w
 
 _FIRST_TURN = 30_000
-_CIRCUIT_SHARE, _PROMISING_SHARE = 0.5, 4  # beside the other method's 1
 _LARGEST_CIRCUIT = 2_000_000  # terms that are kept for the next query
 
 
@@ -54,7 +53,8 @@ def find_representation(reasoner: Reasoner, query: EncodedQuery, gap: int) -> Sk
         return Sketch()
     learnt = reasoner.memory(_Learnt)
     by_worlds, by_circuit = _WorldSearch(base, query, gap, learnt.falsifiers), None
-    turn = _FIRST_TURN
+    count = len(reasoner.conditionals)
+    turn = _FIRST_TURN * (1 + count / 1000)
     while True:
         with suppress(Exhausted), base.encoding.metered(allowance := Allowance(turn)):
             return by_worlds.run(allowance)
@@ -63,9 +63,12 @@ def find_representation(reasoner: Reasoner, query: EncodedQuery, gap: int) -> Sk
                 return None
             circuit, slacks = learnt.circuit(base)
             by_circuit = CircuitSearch(circuit, slacks, query.conditional, gap)
-        share = _PROMISING_SHARE if by_circuit.is_promising else _CIRCUIT_SHARE
-        circuit.allowance = Allowance(turn * share)
+        # A hierarchy of n rules compiles in about n² steps. A base that takes longer is dense.
+        share = turn / 2 if turn < 4 * count**2 + 2 * _FIRST_TURN else turn / 8
         with suppress(Exhausted):
+            circuit.allowance = Allowance(share)
+            by_circuit.compile_sides()
+            circuit.allowance = Allowance(8 * share)  # so far the base has fallen apart well
             impacts = by_circuit.run()
             return None if impacts is None else Sketch(impacts)
         turn *= 2
