@@ -1,9 +1,12 @@
+import math
 from pathlib import Path
 
 import pytest
 
 from ocflogic.cli.main import main
-from ocflogic.solvers import diagrams
+from ocflogic.solvers import diagrams, portfolio
+from ocflogic.solvers.elimination import eliminator, junction_tree, mini_buckets
+from ocflogic.support import limits
 
 
 def _use_bdd_library(name, monkeypatch):
@@ -56,3 +59,38 @@ def collections(request):
     if folder is None:
         pytest.skip("needs --collections=FOLDER")
     return Path(folder).resolve(strict=True)
+
+
+@pytest.fixture(params=["table", "bdd", "sat", "maxsat", "tree", "large clusters", "search"])
+def every_method(request, monkeypatch):
+    """An engine's name. The last four are `sat` with one method, which small inputs never pick."""
+    method = request.param
+    if method in ("table", "bdd", "sat"):
+        return method
+    if method == "maxsat":
+        monkeypatch.setattr(limits, "ELIMINATION_CELLS", 0)
+        monkeypatch.setattr(eliminator, "_MOST_SEARCHED", -1)
+        return "sat"
+
+    def race(self, maxsat, rivals):
+        if method != "search":
+            return rivals[portfolio.TREE](1e9)
+        fits = mini_buckets.is_suitable(self.eliminator._network)
+        return rivals[portfolio.SEARCH](1e9) if fits else maxsat(None)
+
+    monkeypatch.setattr(portfolio._Racer, "race", race)
+    monkeypatch.setattr(portfolio, "_has_small_weights", lambda problem: bool(problem.terms))
+    if method == "large clusters":
+        monkeypatch.setattr(junction_tree, "_MERGED_CELLS", 0)
+        monkeypatch.setattr(junction_tree, "_KEPT_CELLS", 0)
+    if method == "search":
+
+        def bounds(self, work):
+            network = self._network
+            order = eliminator.elimination_order(network.sizes, network.scopes, math.inf)
+            return mini_buckets.MiniBuckets(network, order, 4)
+
+        monkeypatch.setattr(eliminator.Eliminator, "_bounds", bounds)
+        monkeypatch.setattr(mini_buckets, "_FIRST_BATCH", 1)
+        monkeypatch.setattr(mini_buckets, "_BATCH", 3)
+    return "sat"

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 
-from ocflogic.engines.region import Problem
 from ocflogic.engines.symbolic import SymbolicEngine
 from ocflogic.logic.components import decision_order
+from ocflogic.logic.cost_table import as_formulas
 from ocflogic.logic.formula import FALSE, Formula
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.cubes import Cubes
 from ocflogic.solvers.diagrams import NO, Diagrams, Node
+from ocflogic.solvers.problem import Problem
 
 
 class BddEngine(SymbolicEngine):
@@ -52,11 +53,12 @@ def levels(diagrams: Diagrams, problem: Problem, greatest: bool) -> Iterator[tup
     The models are split by one term after the other, heaviest first. Only the part that has lost
     least is split further, and parts that have lost the same are joined again.
     """
-    variables = decision_order([*problem.hard, *problem.terms])
+    hard, terms = [*problem.hard, problem.query], list(as_formulas(problem.terms.items()))
+    variables = decision_order([*hard, *(formula for formula, _ in terms)])
     diagrams.declare(variables)
-    start = diagrams.conjoin([diagrams.valid(variables), *map(diagrams.node, problem.hard)])
-    terms = sorted(problem.terms.items(), key=lambda term: term[1], reverse=True)
-    total = sum(problem.terms.values())
+    start = diagrams.conjoin([diagrams.valid(variables), *map(diagrams.node, hard)])
+    terms.sort(key=lambda term: term[1], reverse=True)
+    total = sum(weight for _, weight in terms)
     parts: dict[tuple[int, int], Node] = {}
     queue: list[tuple[int, int]] = []
 

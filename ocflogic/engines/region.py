@@ -7,9 +7,10 @@ Copies share what they have not changed. A region changes in place only for the 
 it, and a group only for the region that does; anyone else changes a copy.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, Protocol
 
+from ocflogic.logic.cost_table import CostTable, Term, height
 from ocflogic.logic.formula import (
     FALSE,
     NOT,
@@ -20,14 +21,7 @@ from ocflogic.logic.formula import (
     negation,
 )
 from ocflogic.logic.variable import Variable
-
-
-class Problem(NamedTuple):
-    """Satisfy `hard`, and add up the positive weights of the `terms` that hold."""
-
-    hard: Sequence[Formula]
-    terms: Mapping[Formula, int]
-    size: int  # roughly how many subformulas it has
+from ocflogic.solvers.problem import Problem
 
 
 class Optimiser(Protocol):
@@ -41,16 +35,26 @@ class Optimiser(Protocol):
 
 
 class _Group:
-    __slots__ = ("constraints", "extremes", "optimal", "owner", "size", "terms", "variables")
+    __slots__ = (
+        "constraints",
+        "extremes",
+        "memory",
+        "optimal",
+        "owner",
+        "size",
+        "terms",
+        "variables",
+    )
 
     def __init__(self, owner: object) -> None:
         self.owner = owner
         self.variables: list[Variable] = []
-        self.terms: dict[Formula, int] = {}
+        self.terms: dict[Term, int] = {}
         self.constraints: dict[Formula, None] = {}
         self.size = 0
         self.extremes: dict[bool, int] = {}
         self.optimal: Formula | None = None
+        self.memory: dict[object, Any] = {}  # the optimiser's
 
     def absorb(self, other: "_Group") -> None:
         self.variables += other.variables
@@ -62,12 +66,22 @@ class _Group:
 class Region:
     """Worlds that became known together. It must never be empty."""
 
-    __slots__ = ("_fixed", "_groups", "_keys", "_sums", "_token", "has_terms", "offset", "owner")
+    __slots__ = (
+        "_fixed",
+        "_groups",
+        "_keys",
+        "_sums",
+        "_token",
+        "has_tables",
+        "has_terms",
+        "offset",
+        "owner",
+    )
 
     def __init__(self, owner: object, offset: int) -> None:
         self.owner = owner
         self.offset = offset
-        self.has_terms = False
+        self.has_terms = self.has_tables = False
         self._token = object()  # marks the groups that no other region has
         # Constraints on one variable link nothing, so they need no group.
         self._fixed: dict[Variable, Formula] = {}
@@ -86,7 +100,8 @@ class Region:
         twin = Region(owner, self.offset)
         self._token = object()
         twin._fixed, twin._keys = self._fixed.copy(), self._keys.copy()
-        twin._groups, twin.has_terms = self._groups.copy(), self.has_terms
+        twin._groups = self._groups.copy()
+        twin.has_terms, twin.has_tables = self.has_terms, self.has_tables
         twin._sums = [(total, missing.copy()) for total, missing in self._sums]
         return twin
 
@@ -121,6 +136,16 @@ class Region:
             terms[formula if weight > against else opposite] = abs(weight - against)
         group.size += (len(terms) - count) * (formula.size - (formula.kind is NOT))
 
+    def add_table(self, table: CostTable, weight: int) -> None:
+        """Add a table's costs, times a weight of either sign."""
+        if weight < 0:
+            self.offset += weight * table.height
+            table, weight = ~table, -weight
+        group = self._open_group(table.variables)
+        group.size += table.size * (table not in group.terms)
+        group.terms[table] = group.terms.get(table, 0) + weight
+        self.has_terms = self.has_tables = True
+
     def scaled(self, owner: object, factor: int) -> "Region":
         """The same worlds with their ranks multiplied."""
         scaled = self.copy(owner)
@@ -134,7 +159,7 @@ class Region:
                 group.optimal = old.optimal
             else:
                 group.terms = {~term: -weight * factor for term, weight in old.terms.items()}
-                scaled.offset += sum(old.terms.values()) * factor
+                scaled.offset += factor * sum(w * height(term) for term, w in old.terms.items())
         scaled._sums = [(0, dict.fromkeys(self._groups)) for _ in self._sums]
         return scaled
 
@@ -146,16 +171,16 @@ class Region:
     def meets(self, worlds: Formula, optimiser: Optimiser) -> bool:
         """Whether the region has any of these worlds."""
         problem = self._problem(self._touched(worlds), worlds)
-        return optimiser.extreme(problem._replace(terms={}), False) is not None
+        return optimiser.extreme(problem._replace(terms={}, memory=None), False) is not None
 
     def extreme(self, worlds: Formula, greatest: bool, optimiser: Optimiser) -> int | None:
         """The least or greatest rank among these worlds."""
         touched = self._touched(worlds)
-        inside = (
-            0 if worlds is TRUE else optimiser.extreme(self._problem(touched, worlds), greatest)
-        )
-        if inside is None:
-            return None
+        inside = 0
+        for problem in self._problems_of(touched, worlds) if worlds is not TRUE else ():
+            if (found := optimiser.extreme(problem, greatest)) is None:
+                return None
+            inside += found
         total, missing = self._sums[greatest]
         for key in missing:
             if key not in touched:
@@ -168,13 +193,42 @@ class Region:
     def minimal(self, worlds: Formula, optimiser: Optimiser) -> Formula:
         """The least-ranked of these worlds."""
         touched = self._touched(worlds)
-        parts = [optimiser.optimal(self._problem(touched, worlds)), *self._fixed.values()]
+        parts = [*map(optimiser.optimal, self._problems_of(touched, worlds)), *self._fixed.values()]
         for key, group in self._groups.items():
             if key not in touched:
                 if group.optimal is None:
                     group.optimal = optimiser.optimal(self._problem([key], TRUE))
                 parts.append(group.optimal)
         return conjunction(parts)
+
+    def problems(self, worlds: Formula) -> Iterator[Problem]:
+        """Problems that share no variable, and together are the region within these worlds."""
+        touched = self._touched(worlds)
+        yield from self._problems_of(touched, worlds) if worlds is not TRUE else ()
+        yield from (self._problem([key], TRUE) for key in self._groups if key not in touched)
+        if loose := self._fixed.keys() - self._keys.keys() - set(worlds.variables):
+            yield Problem([f for v, f in self._fixed.items() if v in loose], {}, len(loose))
+
+    def whole_problem(self, worlds: Formula) -> Problem:
+        """The region within these worlds, as one problem."""
+        problem = self._problem(self._groups, worlds)
+        return problem._replace(hard=[*problem.hard, *self._fixed.values()], memory=None)
+
+    def _problems_of(self, touched: Collection[Variable], worlds: Formula) -> list[Problem]:
+        """Evidence on several groups of tables goes to each, which keeps what it has prepared."""
+        if self.has_tables and len(touched) > 1:
+            by_key: dict[Variable, list[Formula]] = {}
+            for part in conjuncts(worlds):
+                keys = {self._keys.get(variable, variable) for variable in part.variables}
+                if len(keys) != 1:
+                    break
+                by_key.setdefault(keys.pop(), []).append(part)
+            else:
+                return [
+                    self._problem([key] * (key in touched), conjunction(parts))
+                    for key, parts in by_key.items()
+                ]
+        return [self._problem(touched, worlds)]
 
     def _touched(self, worlds: Formula) -> dict[Variable, None]:
         keys = self._keys
@@ -187,11 +241,12 @@ class Region:
             group = _Group(None)
             for key in keys:
                 group.absorb(self._groups[key])
-        hard = [*group.constraints] if worlds is TRUE else [*group.constraints, worlds]
-        if self._fixed:
-            variables = (*group.variables, *worlds.variables)
-            hard += [self._fixed[v] for v in variables if v in self._fixed]
-        return Problem(hard, group.terms, group.size + worlds.size)
+        hard, fixed = [*group.constraints], self._fixed
+        if fixed:
+            hard += [fixed[v] for v in group.variables if v in fixed]
+            loose = [fixed[v] for v in worlds.variables if v in fixed and v not in self._keys]
+            worlds = conjunction([worlds, *loose]) if loose else worlds
+        return Problem(hard, group.terms, group.size + worlds.size, worlds, group.memory)
 
     def _group_extreme(self, key: Variable, greatest: bool, optimiser: Optimiser) -> int:
         group = self._groups[key]
@@ -210,7 +265,7 @@ class Region:
         if group.owner is not self._token:
             shared, group = group, _Group(self._token)
             group.absorb(shared)
-        group.extremes, group.optimal = {}, None
+        group.extremes, group.optimal, group.memory = {}, None, {}
         for part in parts.values():
             group.absorb(part)
             self._keys.update(dict.fromkeys(part.variables, key))

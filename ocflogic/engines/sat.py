@@ -1,25 +1,79 @@
-"""The engine that answers by incremental MaxSAT."""
+"""The engine that answers by incremental MaxSAT, or by elimination where that is quicker."""
 
 from collections.abc import Iterator, Sequence
-from operator import neg
-from typing import cast
+from heapq import heappop, heappush, merge
+from itertools import count, product
+from operator import itemgetter
 
-from ocflogic.engines.region import Problem
+from ocflogic.engines.protocol import Marginal
+from ocflogic.engines.region import Region
 from ocflogic.engines.symbolic import SymbolicEngine
-from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction, disjunction, negation
+from ocflogic.logic.components import variables_of
+from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.formula import Formula, assignment, atom
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.cubes import Cubes
-from ocflogic.solvers.maxsat import Limit, Optimum, minimise
 from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.portfolio import Portfolio
+from ocflogic.solvers.problem import OutOfWork
+from ocflogic.support.deadline import holding
+
+Row = tuple[tuple[int, ...], int]  # the positions of some variables' values, and a rank
 
 
 class SatEngine(SymbolicEngine):
     """For signatures of any size."""
 
     name = "sat"
+    _optimiser: Portfolio
 
-    def _new_optimiser(self, cubes: Cubes) -> "_MaxSat":
-        return _MaxSat(cubes)
+    def shift(self, term: Term, amount: int) -> None:
+        if not isinstance(term, CostTable):
+            super().shift(term, amount)
+        elif amount:
+            with holding(self._lock):
+                for index in range(len(self._regions)):
+                    self._own(index).add_table(term, amount)
+
+    def marginals(self, worlds: Formula, variables: Sequence[Variable]) -> list[Marginal]:
+        with holding(self._lock):
+            self._settle()
+            parts = list(self._parts(worlds))
+            found = [self._marginals_in(self._regions[i], part, variables) for i, part in parts]
+        possible = [marginals for marginals in found if marginals is not None]
+        if len(possible) < 2:
+            return possible[0] if possible else [[None] * len(v.values) for v in variables]
+        return [
+            [
+                min((r for r in ranks if r is not None), default=None)
+                for ranks in zip(*m, strict=True)
+            ]
+            for m in zip(*possible, strict=True)
+        ]
+
+    def ascending(
+        self, worlds: Formula, variables: Sequence[Variable]
+    ) -> Iterator[tuple[Sequence[int], int]]:
+        if not any(region.has_tables for region in self._regions):
+            self.least(worlds)
+            if not self._optimiser.eliminates:
+                yield from super().ascending(worlds, variables)
+                return
+        # Here no short formula describes the worlds of one rank, so they are found one by one.
+        with holding(self._lock):
+            self._settle()
+            streams = [self._rows(self._regions[i], p, variables) for i, p in self._parts(worlds)]
+        if len(streams) == 1:
+            yield from streams[0]
+            return
+        listed = set()
+        for values, rank in merge(*streams, key=itemgetter(1)):
+            if values not in listed:
+                listed.add(values)
+                yield values, rank
+
+    def _new_optimiser(self, cubes: Cubes) -> Portfolio:
+        return Portfolio(cubes)
 
     def _models(self, formula: Formula, variables: Sequence[Variable]) -> Iterator[Sequence[int]]:
         oracle = Oracle()
@@ -30,94 +84,81 @@ class SatEngine(SymbolicEngine):
             yield list(oracle.world(model, variables).values())
             oracle.solver.add_clause([-oracle.true, *(-model[bit - 1] for bit in bits)])
 
-
-class _MaxSat:
-    def __init__(self, cubes: Cubes) -> None:
-        self._cubes = cubes
-        self._oracles: dict[int, Oracle] = {}
-
-    def extreme(self, problem: Problem, greatest: bool) -> int | None:
-        required = self._required(problem)
-        if required is not None:
-            if not self._cubes.possible(required):
+    def _marginals_in(
+        self, region: Region, worlds: Formula, variables: Sequence[Variable]
+    ) -> list[Marginal] | None:
+        rank, wanted = self._offset + region.offset, set(variables)
+        extra: dict[Variable, tuple[Marginal, int]] = {}
+        for problem in region.problems(worlds):
+            marginals = self._optimiser.marginals(problem, wanted)
+            if marginals:
+                least = min(cost for cost in next(iter(marginals.values())) if cost is not None)
+                extra.update({variable: (costs, least) for variable, costs in marginals.items()})
+            elif marginals is None or (cost := self._optimiser.extreme(problem, False)) is None:
                 return None
-            found = self._among_cubes(problem, required, greatest)
-            if found is not None:
-                return found
-        optimum = _solve(self._oracle(problem), problem, greatest)
-        if optimum is None:
-            return None
-        return sum(problem.terms.values()) - optimum.cost if greatest else optimum.cost
+            else:
+                least = cost
+            rank += least
+        free = ((extra.get(variable) or ([0] * len(variable.values), 0)) for variable in variables)
+        return [[c if c is None else rank + c - own for c in costs] for costs, own in free]
 
-    def optimal(self, problem: Problem) -> Formula:
-        oracle = self._oracle(problem)
-        optimum = _solve(oracle, problem, False)
-        if optimum is None:
-            return FALSE
-        meaning = {-oracle.literal(term): negation(term) for term in problem.terms}
-        assured = set(optimum.kept)
+    def _best(self, region: Region, worlds: Formula, variables: Sequence[Variable]) -> Row | None:
+        rank = self._offset + region.offset
+        world: dict[Variable, int] = {}
+        with holding(self._lock):
+            for problem in region.problems(worlds):
+                if (solution := self._optimiser.best(problem)) is None:
+                    return None
+                rank += solution.cost
+                world |= solution.world()
+        return tuple([world.get(variable, 0) for variable in variables]), rank
 
-        def within(limit: Limit) -> Formula:
-            broken = [negation(meaning[x]) for x in limit.wanted if x not in assured]
-            return negation(_at_least(limit.most + 1, broken)[-1]) if broken else TRUE
+    def _rows(
+        self, region: Region, worlds: Formula, variables: Sequence[Variable]
+    ) -> Iterator[Row]:
+        if (first := self._best(region, worlds, variables)) is None:
+            return
+        yield first
+        try:
+            rows = self._rows_of_tree(region, worlds, variables)
+        except OutOfWork:
+            rows = self._rows_by_splitting(region, worlds, variables, first)
+        yield from (row for row in rows if row != first)
 
-        for literal, limit in optimum.meaning.items():  # each builds on earlier ones only
-            meaning[literal] = within(limit)
-        kept = [meaning[literal] for literal in optimum.kept]
-        return conjunction([*problem.hard, *kept, *map(within, optimum.limits())])
+    def _rows_of_tree(
+        self, region: Region, worlds: Formula, variables: Sequence[Variable]
+    ) -> Iterator[Row]:
+        with holding(self._lock):
+            problem = region.whole_problem(worlds)
+        if not set(variables).issuperset(variables_of([*problem.terms, *problem.hard, worlds])):
+            raise OutOfWork  # it would list an assignment once for each of its worlds
+        offset = self._offset + region.offset
+        return (
+            (values, offset + cost)
+            for world, cost in self._optimiser.ascending(problem)
+            for values in product(
+                *([world[v]] if v in world else range(len(v.values)) for v in variables)
+            )
+        )
 
-    def _required(self, problem: Problem) -> int | None:
-        required = 0
-        for formula in problem.hard:
-            if (mask := self._cubes[formula]) is None:
-                return None
-            required |= mask
-        return required
+    def _rows_by_splitting(
+        self, region: Region, worlds: Formula, variables: Sequence[Variable], first: Row
+    ) -> Iterator[Row]:
+        """Lawler's method: the others differ from a listed row first at one of its variables.
 
-    def _among_cubes(self, problem: Problem, required: int, greatest: bool) -> int | None:
-        """The answer without a solver, if all that one would like to hold are cubes."""
-        terms, cubes = problem.terms, self._cubes
-        if not greatest and any(cubes[negation(term)] is None for term in terms):
-            return None
-        order = sorted(terms, key=terms.__getitem__, reverse=True)
-        masks = list(map(cubes.__getitem__, order if greatest else map(negation, order)))
-        if None in masks:
-            return None
-        weights = list(map(terms.__getitem__, order))
-        gained = cubes.heaviest(required, cast("list[int]", masks), weights)
-        return gained if greatest or gained is None else sum(weights) - gained
-
-    def _oracle(self, problem: Problem) -> Oracle:
-        """Every call assigns all of a solver's variables, so each size of problem has its own."""
-        size_class = (problem.size // 128).bit_length() // 2
-        oracle = self._oracles.get(size_class)
-        if oracle is None or oracle.size > 2 * problem.size + 400:
-            oracle = self._oracles[size_class] = Oracle()
-        return oracle
-
-
-def _solve(oracle: Oracle, problem: Problem, greatest: bool) -> Optimum | None:
-    known = oracle.literals
-    literals = [known[term] if term in known else oracle.literal(term) for term in problem.terms]
-    if not greatest:
-        literals = list(map(neg, literals))
-    wanted = dict(zip(literals, problem.terms.values(), strict=True))
-    if len(wanted) < len(literals):  # different formulas with one literal
-        wanted = dict.fromkeys(literals, 0)
-        for literal, weight in zip(literals, problem.terms.values(), strict=True):
-            wanted[literal] += weight
-    return minimise(oracle, [oracle.literal(formula) for formula in problem.hard], wanted)
-
-
-def _at_least(most: int, formulas: Sequence[Formula]) -> list[Formula]:
-    """For each k from 0 to `most`, a formula that holds when k or more of `formulas` do."""
-    if len(formulas) == 1:
-        return [TRUE, formulas[0], *[FALSE] * (most - 1)]
-    half = len(formulas) // 2
-    left, right = _at_least(most, formulas[:half]), _at_least(most, formulas[half:])
-    return [
-        disjunction(left[i] & right[k - i] for i in range(min(k, half) + 1))
-        if k <= len(formulas)
-        else FALSE
-        for k in range(most + 1)
-    ]
+        Each such set waits with the rank of that row, and is searched only when its turn comes.
+        """
+        serial = count()
+        # The rank, whether it is only a bound, a tie-breaker, the set, its row, and that variable.
+        queue = [(first[1], False, 0, worlds, first[0], 0)]
+        while queue:
+            rank, is_bound, _, among, values, at = heappop(queue)
+            if is_bound:
+                same = assignment(zip(variables[:at], values, strict=False))
+                among &= same & ~atom(variables[at], [values[at]])
+                if (row := self._best(region, among, variables)) is not None:
+                    heappush(queue, (row[1], False, -next(serial), among, row[0], at))
+            else:
+                yield values, rank
+                for later in range(at, len(variables)):
+                    heappush(queue, (rank, True, -next(serial), among, values, later))

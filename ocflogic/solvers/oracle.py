@@ -1,13 +1,14 @@
 """One incremental SAT solver that knows formulas by literals."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress, islice, product
 
 import pysolvers
 from pysat.solvers import Glucose4
 
 from ocflogic.logic.bits import bit_count, code_among, decode
-from ocflogic.logic.formula import OR, Formula, Relation, interpret
+from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.formula import AND, ATOM, NOT, OR, Formula, Relation, interpret, subformulas
 from ocflogic.logic.variable import Variable
 from ocflogic.support.deadline import check_deadline
 
@@ -30,6 +31,12 @@ class Oracle:
         self.solver.add_clause([self.true])
         self.literals: dict[Formula, int] = {}
         self._bits: dict[Variable, list[int]] = {}
+        self.first_size = (
+            0  # once it had its first problem, for those who tell when it is cluttered
+        )
+        self.meter: Callable[[float], None] | None = None  # is told of each call's microseconds
+        self._metered = 0.0
+        self._costs: dict[CostTable, list[tuple[int, int]]] = {}
         self._values: dict[Variable, list[int]] = {}
 
     def fresh(self) -> int:
@@ -37,9 +44,29 @@ class Oracle:
         self.size += 1
         return self.size
 
+    def add(self, clauses: Iterable[Sequence[int]]) -> None:
+        """Add clauses, in half the time that the solver's own method takes."""
+        add_clause, glucose = pysolvers.glucose41_add_cl, self.solver.glucose
+        for clause in clauses:
+            add_clause(glucose, clause)
+
     def literal(self, formula: Formula) -> int:
         """The literal of a formula."""
-        return self.literals.get(formula) or interpret(formula, self, self.literals)
+        literals = self.literals
+        if formula not in literals:
+            # The commonest kinds skip `interpret`, whose calls would cost more than the clauses.
+            for node in subformulas([formula], literals):
+                if node.kind is NOT:
+                    literals[node] = -literals[node.args[0]]
+                elif node.kind is AND:
+                    literals[node] = self.conjoin([literals[part] for part in node.args])
+                elif node.kind is OR:
+                    literals[node] = -self.conjoin([-literals[part] for part in node.args])
+                elif node.kind is ATOM:
+                    literals[node] = self.atom(node.variable, node.indices)
+                else:
+                    interpret(node, self, literals)
+        return literals[formula]
 
     def bits(self, variable: Variable) -> list[int]:
         """The solver variables that spell a variable's value, the highest first."""
@@ -73,10 +100,29 @@ class Oracle:
         parts = formula.args if formula.kind is OR and formula.args else [formula]
         return [list(map(self.literal, parts))]
 
+    def costs(self, term: Term) -> list[tuple[int, int]]:
+        """Literals with a cost each, which can be false unless the term has that cost.
+
+        The cells of a table only imply their cost's literal. That is enough to minimise.
+        """
+        if not isinstance(term, CostTable):
+            return [(self.literal(term), 1)]
+        if term not in self._costs:
+            costs = term.costs.ravel().tolist()
+            if len(term.variables) == 1:
+                pairs = zip(self.values(term.variables[0]), costs, strict=True)
+                self._costs[term] = [pair for pair in pairs if pair[1]]
+            else:
+                literals = {cost: self.fresh() for cost in set(costs) if cost}
+                cells = zip(self.cells(term.variables), costs, strict=True)
+                self.add([(*c, literals[cost]) for c, cost in cells if cost])
+                self._costs[term] = [(literal, cost) for cost, literal in literals.items()]
+        return self._costs[term]
+
     def guard(self, formula: Formula) -> int:
         """A new literal that implies a formula."""
         guard = self.fresh()
-        self.solver.append_formula([(-guard, *clause) for clause in self.clauses(formula)])
+        self.add([(-guard, *clause) for clause in self.clauses(formula)])
         return guard
 
     def atom(self, variable: Variable, indices: frozenset[int]) -> int:
@@ -93,19 +139,20 @@ class Oracle:
         if len(literals) < 2:
             return literals[0] if literals else self.true
         gate = self.fresh()
-        add_clause = self.solver.add_clause
+        # The solver's own method would double the time.
+        add_clause, glucose = pysolvers.glucose41_add_cl, self.solver.glucose
         closing = [gate]
         for literal in literals:
-            add_clause((-gate, literal))
+            add_clause(glucose, (-gate, literal))
             closing.append(-literal)
-        add_clause(closing)
+        add_clause(glucose, closing)
         return gate
 
     def solve(self, assumptions: Iterable[int]) -> bool:
         """Whether the assumptions can all hold. Honours the time limit and Ctrl-C."""
         solver, assumptions = self.solver, _distinct(assumptions)
         while True:
-            check_deadline()
+            self._begin_call(len(assumptions))
             solver.conf_budget(_SLICE_CONFLICTS)
             answer: bool | None = solver.solve_limited(assumptions, True)
             if answer is not None:
@@ -113,18 +160,27 @@ class Oracle:
 
     def refutes(self, assumptions: Sequence[int], conflicts: int) -> bool:
         """Whether a short search shows that the assumptions cannot all hold."""
-        check_deadline()
+        self._begin_call(len(assumptions))
         self.solver.conf_budget(conflicts)
         return self.solver.solve_limited(_distinct(assumptions), True) is False
 
     def implied(self, assumptions: Sequence[int]) -> list[int]:
         """Literals that follow from the assumptions without any search."""
-        check_deadline()
+        self._begin_call(len(assumptions))
         # The solver's own method takes over Ctrl-C and does not hand it back.
         _, implied = pysolvers.glucose41_propagate(
             self.solver.glucose, _distinct(assumptions), 0, 0
         )
         return implied or []
+
+    def _begin_call(self, assumptions: int) -> None:
+        check_deadline()
+        if self.meter is not None:
+            # From the solver's counts, not the clock, so that every run takes the same course.
+            counts = self.solver.accum_stats()
+            before = self._metered
+            self._metered = 0.06 * counts["propagations"] + 6 * counts["conflicts"]
+            self.meter(12 + 0.2 * assumptions + self._metered - before)
 
     def core(self) -> list[int]:
         """After an unsatisfiable call, assumptions that cannot hold together."""

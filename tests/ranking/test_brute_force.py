@@ -91,9 +91,9 @@ def test_every_small_ranking_meets_the_postcondition(engine):
     names = {"w": ["v1", "v2", "f1", "other"]}
     for ranks in product([0, 1, 3, math.inf], repeat=4):
         if min(ranks) in (0, math.inf):
-            start = Ranking.from_ranks(
-                names, {f"w = {w}": r for w, r in zip(names["w"], ranks, strict=True)}, engine
-            )
+            rows = zip(names["w"], ranks, strict=True)
+            known = {f"w = {w}": r for w, r in rows if r != math.inf}
+            start = Ranking.from_ranks(names, known, engine)
             after = start.revise("(w in {v1, v2} | w != other)", 2)
             assert after.rank("true") == 0
             assert after.rank("w = f1") >= after.max_rank("w in {v1, v2}") + 2

@@ -9,7 +9,7 @@ from ocflogic.inference.reports.all_worlds import judged_worlds, short_name
 from ocflogic.inference.reports.by_system import NOT_DEFINED
 from ocflogic.inference.search.reasoner import Reasoner
 from ocflogic.inference.systems.system import System
-from ocflogic.ranking.reports.rank_table import _latex_world, compact
+from ocflogic.ranking.reports.rank_table import compact, latex_world
 from ocflogic.support.errors import OcfError
 from ocflogic.support.markup import html_table, html_text, latex_text
 from ocflogic.support.report import Report
@@ -109,7 +109,7 @@ class WorldTable(Report):
                 rf"\begin{{tabular}}{{{'|'.join(groups)}}}",
                 r"\hline",
                 " & ".join(header) + r" \\ \hline",
-                *(" & ".join([_latex_world(j.world), *m, *r]) + r" \\" for j, m, r in rows),
+                *(" & ".join([latex_world(j.world), *m, *r]) + r" \\" for j, m, r in rows),
                 r"\hline",
                 *(rf"{spanning}{{{latex_text(note)}}} \\" for note in self._notes("-")),
                 r"\end{tabular}",

@@ -105,7 +105,9 @@ def _table(
 
 
 def _formula(text: str, builder: FormulaBuilder) -> Formula:
-    formula: Formula = _typed(parse_text(_typed(text, str), builder), Formula)
+    formula = parse_text(_typed(text, str), builder)
+    if not isinstance(formula, Formula):
+        raise TypeError(formula)
     return formula
 
 

@@ -1,13 +1,10 @@
 """Reading Bayesian networks with pyAgrum, and turning their probabilities into ranks."""
 
-import gzip
-import io
 import math
 import os
 import re
 import tempfile
 import warnings
-import zlib
 from numbers import Real
 from typing import Any
 
@@ -16,8 +13,7 @@ from numpy.typing import NDArray
 
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.tables import cell_text
-from ocflogic.support import limits
-from ocflogic.support.errors import OcfError, TooLarge
+from ocflogic.support.errors import OcfError
 from ocflogic.support.files import Path, path_text, read_text
 from ocflogic.support.optional import require
 from ocflogic.text import shorten
@@ -84,7 +80,7 @@ def _parsed(name: str) -> tuple[Any, dict[str, str]]:
     ending = network_format(name)
     if ending is None:
         raise OcfError(f"a network's file name must end in .{', .'.join(READERS)}, or that and .gz")
-    text = _unzipped(name) if name.lower().endswith(".gz") else read_text(name)
+    text = read_text(name, gzipped=name.lower().endswith(".gz"))
     if tiny := _TOO_SMALL.search(text):
         cause = "the reader would take so small a probability for 0; the least is 1e-37"
         raise OcfError(cause).at(text, tiny.start())
@@ -111,17 +107,6 @@ def _parsed(name: str) -> tuple[Any, dict[str, str]]:
         raise OcfError(cause).at(text, min(len(text), sum(map(len, before)) + len(before)))
     reason = complaints.replace(copy, name).removeprefix("[pyAgrum] ").partition("\n")[0]
     raise OcfError(f"the network is damaged: {shorten(reason, 300) or 'it has no variable'}")
-
-
-def _unzipped(name: str) -> str:
-    try:
-        with gzip.open(name) as stream:
-            text = io.TextIOWrapper(stream, "utf-8-sig").read(limits.TEXT_BYTES + 1)
-    except (OSError, EOFError, ValueError, zlib.error) as error:
-        raise OcfError(f"cannot read the file: {getattr(error, 'strerror', '') or error}") from None
-    if len(text) > limits.TEXT_BYTES:
-        raise TooLarge(f"unzipped, the file is over {limits.TEXT_BYTES // 2**20} MiB, the limit")
-    return text
 
 
 def _with_plain_words(text: str) -> tuple[str, dict[str, str]]:

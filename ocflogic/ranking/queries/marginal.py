@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 
 from ocflogic.engines.bdd import levels
-from ocflogic.engines.region import Problem
 from ocflogic.logic.components import components, decision_order, variables_of
 from ocflogic.logic.cost_table import Term, as_formulas
 from ocflogic.logic.formula import TRUE, Formula, assignment, conjunction, conjuncts, disjunction
@@ -17,6 +16,7 @@ from ocflogic.logic.signature import Signature, world_count
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.sums import WeightedSum, add_terms
 from ocflogic.solvers.diagrams import Diagrams
+from ocflogic.solvers.problem import Problem
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge
 
@@ -108,7 +108,9 @@ def _by_levels(
         start = diagrams.both(diagrams.valid(variables), diagrams.node(part.known))
         known = left = diagrams.exists(hidden, start)
         nodes = known.dag_size
-        ascending = levels(diagrams, Problem([part.known], positive, 0), greatest=False)
+        ascending = levels(
+            diagrams, Problem([part.known], dict(positive.items()), 0), greatest=False
+        )
         for rank, level in ascending:
             new = diagrams.both(left, diagrams.exists(hidden, level))
             nodes += new.dag_size

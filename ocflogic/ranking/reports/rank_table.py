@@ -100,7 +100,7 @@ class RankTable(Report):
         longest = max((len(" ".join(compact(w))) for _, ws in self.rows for w in ws), default=0)
         most = max((len(worlds) for _, worlds in self.rows), default=1)
         abreast = max(1, min(most, _LATEX_WIDTH // (longest + 2)))
-        rows = [(rank, list(map(_latex_world, worlds))) for rank, worlds in self._drawn_rows(_DOTS)]
+        rows = [(rank, list(map(latex_world, worlds))) for rank, worlds in self._drawn_rows(_DOTS)]
         names = "\\ ".join(latex_text(variable.name) for variable in self.variables)
         lines = [rf"\begin{{tabular}}{{|r|{'l' * abreast}|}}", r"\hline"]
         lines.append(rf"$\kappa$ & \multicolumn{{{abreast}}}{{l|}}{{{names}}} \\ \hline")
@@ -136,7 +136,7 @@ def _wrapped(
             yield "" if start else rank, cells[start : start + abreast]
 
 
-def _latex_world(world: World) -> str:
+def latex_world(world: World) -> str:
     return "\\ ".join(_latex_word(name, value) for name, value in world.items())
 
 

@@ -1,0 +1,167 @@
+"""Problems as MaxSAT: which solver takes them, and the literals of their terms."""
+
+from collections.abc import Callable, Mapping, Sequence
+from operator import neg
+from typing import Any, cast
+
+from ocflogic.logic.components import variables_of
+from ocflogic.logic.cost_table import Term, as_formulas
+from ocflogic.logic.formula import (
+    FALSE,
+    TRUE,
+    Formula,
+    Relation,
+    conjunction,
+    conjuncts,
+    disjunction,
+    negation,
+)
+from ocflogic.solvers.maxsat import Limit, Optimum, minimise
+from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.problem import Problem, Solution
+
+_MANY_CONSTRAINTS = 64
+_COMMITTED_ORACLES = 4
+
+Meter = Callable[[float], None]
+
+
+class _Committed:
+    """An oracle that has constraints as plain clauses, and so serves only problems with them."""
+
+    def __init__(self) -> None:
+        self.oracle = Oracle()
+        self.constraints: set[Formula] = set()
+
+
+class MaxSat:
+    """Keeps oracles from one problem to the next, with all that they have learnt."""
+
+    def __init__(self) -> None:
+        self._shared: dict[int, Oracle] = {}
+        self._committed: list[_Committed] = []
+
+    def least(self, problem: Problem, meter: Meter | None = None) -> Solution | None:
+        """A world of the least sum. `meter` is told of the work as it is done."""
+        oracle, optimum = self._solve(problem, meter)
+        if optimum is None:
+            return None
+        parts = [*problem.terms, *problem.hard, problem.query]
+        return Solution(optimum.cost, lambda: oracle.world(optimum.model, variables_of(parts)))
+
+    def greatest(self, problem: Problem) -> int | None:
+        """The greatest sum of a problem whose terms are formulas."""
+        oracle, given = self._prepared(problem)
+        optimum = _minimised(oracle, given, _wanted(oracle, problem.terms, True), None)
+        return None if optimum is None else sum(problem.terms.values()) - optimum.cost
+
+    def optimal(self, problem: Problem, meter: Meter | None = None) -> Formula:
+        """A formula for the worlds of the least sum."""
+        terms: dict[Term, int] = {}
+        for formula, weight in as_formulas(problem.terms.items()):
+            terms[formula] = terms.get(formula, 0) + weight
+        oracle, optimum = self._solve(problem._replace(terms=terms), meter)
+        if optimum is None:
+            return FALSE
+        meaning = {-oracle.literal(f): negation(f) for f in terms if isinstance(f, Formula)}
+        assured = set(optimum.kept)
+
+        def within(limit: Limit) -> Formula:
+            broken = [negation(meaning[x]) for x in limit.wanted if x not in assured]
+            return negation(_at_least(limit.most + 1, broken)[-1]) if broken else TRUE
+
+        for literal, limit in optimum.meaning.items():  # each builds on earlier ones only
+            meaning[literal] = within(limit)
+        kept = [meaning[literal] for literal in optimum.kept]
+        return conjunction([*problem.hard, problem.query, *kept, *map(within, optimum.limits())])
+
+    def _solve(self, problem: Problem, meter: Meter | None) -> tuple[Oracle, Optimum | None]:
+        oracle, given = self._prepared(problem)
+        return oracle, _minimised(oracle, given, _wanted(oracle, problem.terms, False), meter)
+
+    def _prepared(self, problem: Problem) -> tuple[Oracle, list[int]]:
+        """An oracle, and the assumptions under which it has the problem's constraints."""
+        hard, query = [*problem.hard], problem.query
+        if query.size > 4 * _MANY_CONSTRAINTS or isinstance(query, Relation) or not hard:
+            # A query that is a whole model is about to become the constraints of a ranking.
+            parts = conjuncts(query)
+            if _is_a_model([part for part in parts if len(part.variables) > 1]):
+                hard, query = hard + parts, TRUE
+        if _is_a_model(hard):
+            oracle = self._committed_to([part for part in hard if len(part.variables) > 1], problem)
+            assumed = [part for part in hard if len(part.variables) < 2] + conjuncts(query)
+        else:
+            # Every call assigns all of a solver's variables, so each size of problem has its own.
+            size_class = (problem.size // 128).bit_length() // 2
+            if size_class not in self._shared or _is_cluttered(self._shared[size_class], problem):
+                self._shared[size_class] = Oracle()
+            oracle, assumed = self._shared[size_class], [*hard, query]
+        return oracle, [oracle.literal(formula) for formula in assumed if formula is not TRUE]
+
+    def _committed_to(self, constraints: list[Formula], problem: Problem) -> Oracle:
+        wanted = set(constraints)
+        usable = (c for c in self._committed if wanted >= c.constraints and c.constraints)
+        chosen = max(usable, key=lambda c: len(c.constraints), default=None)
+        self._committed = [c for c in self._committed if c is not chosen][: _COMMITTED_ORACLES - 1]
+        if chosen is None or _is_cluttered(chosen.oracle, problem):
+            chosen = _Committed()
+        if len(wanted) > len(chosen.constraints):
+            for formula in constraints:
+                if formula not in chosen.constraints:
+                    chosen.oracle.add(chosen.oracle.clauses(formula))
+            chosen.constraints = wanted
+        self._committed.insert(0, chosen)  # only now, in case of an interruption
+        return chosen.oracle
+
+
+def _is_a_model(constraints: Sequence[Formula]) -> bool:
+    return len(constraints) > _MANY_CONSTRAINTS or Relation in map(type, constraints)
+
+
+def _is_cluttered(oracle: Oracle, problem: Problem) -> bool:
+    return oracle.size > 2 * max(problem.size, oracle.first_size) + 400
+
+
+def _minimised(
+    oracle: Oracle, given: list[int], wanted: dict[int, int], meter: Meter | None
+) -> Optimum | None:
+    oracle.first_size = oracle.first_size or oracle.size
+    oracle.meter = meter
+    try:
+        return minimise(oracle, given, wanted)
+    finally:
+        oracle.meter = None
+
+
+def _wanted(oracle: Oracle, terms: Mapping[Term, int], to_hold: bool) -> dict[int, int]:
+    """The literals that one would like to be true, with what it costs if they are not."""
+    known: Mapping[Any, int] = oracle.literals
+    literals, weights = list(map(known.get, terms)), list(terms.values())
+    if None in literals:
+        literals, weights = [], []
+        for term, weight in terms.items():
+            for literal, cost in oracle.costs(term):
+                literals.append(literal)
+                weights.append(cost * weight)
+    signed = cast("list[int]", literals)
+    signed = signed if to_hold else list(map(neg, signed))
+    wanted = dict(zip(signed, weights, strict=True))
+    if len(wanted) < len(signed):  # different formulas with one literal
+        wanted = dict.fromkeys(signed, 0)
+        for literal, weight in zip(signed, weights, strict=True):
+            wanted[literal] += weight
+    return wanted
+
+
+def _at_least(most: int, formulas: Sequence[Formula]) -> list[Formula]:
+    """For each k from 0 to `most`, a formula that holds when k or more of `formulas` do."""
+    if len(formulas) == 1:
+        return [TRUE, formulas[0], *[FALSE] * (most - 1)]
+    half = len(formulas) // 2
+    left, right = _at_least(most, formulas[:half]), _at_least(most, formulas[half:])
+    return [
+        disjunction(left[i] & right[k - i] for i in range(min(k, half) + 1))
+        if k <= len(formulas)
+        else FALSE
+        for k in range(most + 1)
+    ]

@@ -1,0 +1,213 @@
+"""Choosing among MaxSAT, the junction tree and mini-bucket search, for each question anew.
+
+Nobody can tell beforehand how long a search will take, so the methods race. MaxSAT runs, and
+whenever it has used up an allowance of work, the other two get as much; then the allowance grows.
+The winner starts the next race. Work is counted, not timed, so every run takes the same course.
+"""
+
+import math
+from collections.abc import Callable, Container, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
+
+from ocflogic.logic.components import variables_of
+from ocflogic.logic.cost_table import CostTable, Term, height
+from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, negation
+from ocflogic.logic.variable import Variable
+from ocflogic.solvers.cubes import Cubes
+from ocflogic.solvers.encoding import MaxSat, Meter
+from ocflogic.solvers.problem import OutOfWork, Problem, Solution
+
+if TYPE_CHECKING:
+    from ocflogic.solvers.elimination.eliminator import Eliminator
+
+T = TypeVar("T")
+Marginals = dict[Variable, list[int | None]]
+
+MAXSAT, TREE, SEARCH = "MaxSAT", "junction tree", "mini-bucket search"
+# All in estimated microseconds.
+_LEAST_WORK = 15_000  # before it pays to load numpy and make arrays of formulas
+_TO_ENCODE_A_CELL, _TO_ENCODE_A_TERM = 0.6, 25
+_GROWTH = 3
+
+
+class _Won(Exception, Generic[T]):
+    def __init__(self, answer: T) -> None:
+        self.answer = answer
+
+
+class _Racer:
+    """What is prepared for the problems that differ in their query alone."""
+
+    def __init__(self, problem: Problem, favourite: tuple[str, float]) -> None:
+        self.problem = problem._replace(query=TRUE, memory=None)
+        self.solutions: dict[Formula, Solution | None] = {}
+        self.winner, self.work = favourite
+        if CostTable in map(type, problem.terms) and self.winner == MAXSAT:
+            encoding = _TO_ENCODE_A_CELL * problem.size + _TO_ENCODE_A_TERM * len(problem.terms)
+            self.winner, self.work = TREE, max(encoding, 1000)
+
+    @cached_property
+    def eliminator(self) -> "Eliminator":
+        from ocflogic.solvers.elimination.eliminator import Eliminator  # loads numpy
+
+        return Eliminator(self.problem.hard, self.problem.terms)
+
+    def race(self, maxsat: Callable[[Meter], T], rivals: Mapping[str, Callable[[float], T]]) -> T:
+        """The answer of the method that finishes first."""
+        if self.winner != MAXSAT:
+            with suppress(OutOfWork):
+                return rivals[self.winner](self.work)
+        allowance, spent = self.work, 0.0
+
+        def meter(work: float) -> None:
+            nonlocal allowance, spent
+            spent += work
+            if spent > allowance:
+                allowance *= _GROWTH
+                for name, rival in rivals.items():
+                    with suppress(OutOfWork):
+                        answer = rival(allowance / 2)
+                        self.winner, self.work = name, allowance
+                        raise _Won(answer)
+
+        try:
+            answer = maxsat(meter)
+        except _Won as won:
+            return cast("T", won.answer)
+        self.winner = MAXSAT
+        return answer
+
+
+class Portfolio:
+    """The optimiser of the engine `sat`."""
+
+    def __init__(self, cubes: Cubes) -> None:
+        self._cubes = cubes
+        self._maxsat = MaxSat()
+        # A revised sum is much like the one before, so the method that won there goes first.
+        self._favourite: tuple[str, float] = MAXSAT, _LEAST_WORK
+
+    @property
+    def eliminates(self) -> bool:
+        """Whether MaxSAT lost the latest race."""
+        return self._favourite[0] != MAXSAT
+
+    def extreme(self, problem: Problem, greatest: bool) -> int | None:
+        """The least or greatest sum, or `None` if the problem has no world."""
+        has_tables = CostTable in map(type, problem.terms)
+        if not has_tables and (required := self._required(problem)) is not None:
+            if not self._cubes.possible(required):
+                return None
+            if (found := self._among_cubes(problem, required, greatest)) is not None:
+                return found
+        if not greatest:
+            solution = self.best(problem)
+            return None if solution is None else solution.cost
+        if not has_tables and not _has_small_weights(problem):
+            return self._maxsat.greatest(problem)
+        memory = {} if problem.memory is None else problem.memory
+        if "inverse" not in memory:
+            inverse: dict[Term, int] = {~term: weight for term, weight in problem.terms.items()}
+            memory["inverse"] = inverse, {}
+        solution = self.best(
+            problem._replace(terms=memory["inverse"][0], memory=memory["inverse"][1])
+        )
+        total = sum(weight * height(term) for term, weight in problem.terms.items())
+        return None if solution is None else total - solution.cost
+
+    def best(self, problem: Problem) -> Solution | None:
+        """A world of the least sum."""
+        if not _is_for_racing(problem):
+            return self._maxsat.least(problem)
+        racer, query = self._racer(problem), problem.query
+        if query not in racer.solutions:
+            rivals = {
+                TREE: lambda work: racer.eliminator.by_tree(query, work),
+                SEARCH: lambda work: racer.eliminator.by_search(query, work),
+            }
+            found = racer.race(partial(self._maxsat.least, problem), rivals)
+            self._favourite = racer.winner, max(racer.work / 2, _LEAST_WORK)
+            # A rank is often followed by the question for its world.
+            racer.solutions = {q: s for q, s in racer.solutions.items() if q is TRUE}
+            racer.solutions[query] = found
+        return racer.solutions[query]
+
+    def optimal(self, problem: Problem) -> Formula:
+        """A formula for the worlds of the least sum."""
+        if not _is_for_racing(problem):
+            return self._maxsat.optimal(problem)
+        if (solution := self.best(problem)) is None:
+            return FALSE
+        racer, query, cost = self._racer(problem), problem.query, solution.cost
+        rivals = {
+            TREE: lambda work: racer.eliminator.optimal_by_tree(query, cost, work),
+            SEARCH: lambda work: racer.eliminator.optimal_by_search(query, cost, work),
+        }
+        return racer.race(partial(self._maxsat.optimal, problem), rivals)
+
+    def marginals(self, problem: Problem, wanted: Container[Variable]) -> Marginals | None:
+        """The least sum for each value of the `wanted` variables; `None` if there is no world."""
+        racer = self._racer(problem)
+        variables = [
+            v for v in variables_of([*problem.terms, *problem.hard, problem.query]) if v in wanted
+        ]
+        searches = 1 + sum(len(variable.values) - 1 for variable in variables)
+        with suppress(OutOfWork):
+            return racer.eliminator.marginals(problem.query, searches * racer.work)
+        if (solution := self.best(problem)) is None:
+            return None
+        # Any world of the least cost settles a value of every variable.
+        settled = dict.fromkeys(solution.world().items(), solution.cost)
+
+        def least(variable: Variable, index: int) -> int | None:
+            if (variable, index) in settled:
+                return solution.cost
+            found = self.best(problem._replace(query=problem.query & atom(variable, [index])))
+            if found is not None and found.cost == solution.cost:
+                settled.update(dict.fromkeys(found.world().items(), found.cost))
+            return None if found is None else found.cost
+
+        return {v: [least(v, index) for index in range(len(v.values))] for v in variables}
+
+    def ascending(self, problem: Problem) -> Iterator[tuple[dict[Variable, int], int]]:
+        """All worlds by their sums. It raises `OutOfWork` at once if no junction tree fits."""
+        whole = Problem([*problem.hard, problem.query], problem.terms, problem.size)
+        return _Racer(whole, self._favourite).eliminator.ascending(math.inf)
+
+    def _racer(self, problem: Problem) -> _Racer:
+        memory = {} if problem.memory is None else problem.memory
+        if _Racer not in memory:
+            memory[_Racer] = _Racer(problem, self._favourite)
+        return cast("_Racer", memory[_Racer])
+
+    def _required(self, problem: Problem) -> int | None:
+        required = 0
+        for formula in (*problem.hard, problem.query):
+            if (mask := self._cubes[formula]) is None:
+                return None
+            required |= mask
+        return required
+
+    def _among_cubes(self, problem: Problem, required: int, greatest: bool) -> int | None:
+        """The answer without a solver, if all that one would like to hold are cubes."""
+        terms, cubes = cast("Mapping[Formula, int]", problem.terms), self._cubes
+        if not greatest and any(cubes[negation(term)] is None for term in terms):
+            return None
+        order = sorted(terms, key=terms.__getitem__, reverse=True)
+        masks = list(map(cubes.__getitem__, order if greatest else map(negation, order)))
+        if None in masks:
+            return None
+        weights = list(map(terms.__getitem__, order))
+        gained = cubes.heaviest(required, cast("list[int]", masks), weights)
+        return gained if greatest or gained is None else sum(weights) - gained
+
+
+def _has_small_weights(problem: Problem) -> bool:
+    """Weights that outgrow a float mostly dwarf each other, and then MaxSAT is hard to beat."""
+    return len(problem.terms) > 16 and max(problem.terms.values()) < 2**40
+
+
+def _is_for_racing(problem: Problem) -> bool:
+    return _has_small_weights(problem) or CostTable in map(type, problem.terms)
