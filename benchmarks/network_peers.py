@@ -11,15 +11,16 @@ from pysat.formula import WCNF
 TOP = 10**7
 
 
-def cost_function_network(sizes):
-    network = pytoulbar2.CFN(TOP)
+def cost_function_network(sizes, incremental=False):
+    # `configuration` turns off the preprocessing that removes values, which evidence may name.
+    network = pytoulbar2.CFN(TOP, configuration=incremental)
     for variable, size in enumerate(sizes):
         network.AddVariable(f"x{variable}", range(size))
     return network
 
 
-def _toulbar2(model):
-    network = cost_function_network(model.sizes)
+def _toulbar2(model, incremental=False):
+    network = cost_function_network(model.sizes, incremental)
     for scope, costs in model.tables:
         network.AddFunction(scope, np.minimum(costs, TOP).astype(int).ravel().tolist())
     return network
@@ -35,7 +36,7 @@ def toulbar2_afresh(model):
 
 
 def toulbar2_incremental(model):
-    network, found = _toulbar2(model), []
+    network, found = _toulbar2(model, incremental=True), []
     bound = network.SolveFirst()
     for evidence in model.evidence:
         depth = network.Depth()

@@ -66,6 +66,7 @@ def compare_ranks(name, model, arguments, ratios):
         assert all(values[x] == value for x, value in evidence.items())
     jobs = peers.toulbar2_afresh, peers.toulbar2_incremental, peers.rc2
     others = [best_of(job, model, arguments) for job in jobs]
+    assert all(other.failure in (None, "slow") for other in others), name
     assert all(
         other.failure or other.result == [cost for cost, _ in mine.result] for other in others
     )

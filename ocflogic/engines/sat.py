@@ -130,7 +130,7 @@ class SatEngine(SymbolicEngine):
     ) -> Iterator[Row]:
         with holding(self._lock):
             problem = region.whole_problem(worlds)
-        if not set(variables).issuperset(variables_of([*problem.terms, *problem.hard, worlds])):
+        if not set(variables).issuperset(problem.variables()):
             raise OutOfWork  # it would list an assignment once for each of its worlds
         offset = self._offset + region.offset
         return (

@@ -46,8 +46,7 @@ class MaxSat:
         oracle, optimum = self._solve(problem, meter)
         if optimum is None:
             return None
-        parts = [*problem.terms, *problem.hard, problem.query]
-        return Solution(optimum.cost, lambda: oracle.world(optimum.model, variables_of(parts)))
+        return Solution(optimum.cost, lambda: oracle.world(optimum.model, problem.variables()))
 
     def greatest(self, problem: Problem) -> int | None:
         """The greatest sum of a problem whose terms are formulas."""

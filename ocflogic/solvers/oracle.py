@@ -82,9 +82,11 @@ class Oracle:
         """A literal for each value of a variable."""
         literals = self._values.get(variable)
         if literals is None:
-            spellings = product(*((-bit, bit) for bit in self.bits(variable)))
+            if variable not in self._bits:  # the clause below keeps them to the codes of values
+                self._bits[variable] = [self.fresh() for _ in range(bit_count(variable))]
+            spellings = product(*[(-bit, bit) for bit in self._bits[variable]])
             literals = list(map(self.conjoin, islice(spellings, len(variable.values))))
-            # The bits imply this, but with it the solver sees at once that one value is left.
+            # With this the solver also sees at once that one value is left.
             self.solver.add_clause(literals)
             self._values[variable] = literals
         return literals
@@ -207,11 +209,14 @@ class Oracle:
 
     def world(self, model: Sequence[int], variables: Iterable[Variable]) -> dict[Variable, int]:
         """The position of each variable's value in a model; the first if nothing mentions it."""
-        known = len(model)
-        return {
-            variable: decode(b <= known and model[b - 1] > 0 for b in self._bits.get(variable, ()))
-            for variable in variables
-        }
+        known, bits_of = len(model), self._bits.get
+        world = {}
+        for variable in variables:
+            code = 0
+            for bit in bits_of(variable, ()):
+                code += code + (bit <= known and model[bit - 1] > 0)
+            world[variable] = code
+        return world
 
 
 def _distinct(assumptions: Iterable[int]) -> dict[int, None]:

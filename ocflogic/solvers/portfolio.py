@@ -46,7 +46,7 @@ class _Racer:
         self.winner, self.work = favourite
         if CostTable in map(type, problem.terms) and self.winner == MAXSAT:
             encoding = _TO_ENCODE_A_CELL * problem.size + _TO_ENCODE_A_TERM * len(problem.terms)
-            self.winner, self.work = TREE, max(encoding, 1000)
+            self.winner, self.work = TREE, max(3 * encoding, 3000)
 
     @cached_property
     def eliminator(self) -> "Eliminator":
@@ -76,7 +76,8 @@ class _Racer:
             answer = maxsat(meter)
         except _Won as won:
             return cast("T", won.answer)
-        self.winner = MAXSAT
+        # The others have failed with this much, so only a longer search need ask them again.
+        self.winner, self.work = MAXSAT, allowance
         return answer
 
 
@@ -128,7 +129,7 @@ class Portfolio:
                 SEARCH: lambda work: racer.eliminator.by_search(query, work),
             }
             found = racer.race(partial(self._maxsat.least, problem), rivals)
-            self._favourite = racer.winner, max(racer.work / 2, _LEAST_WORK)
+            self._favourite = racer.winner, max(racer.work / 1.2, _LEAST_WORK)
             # A rank is often followed by the question for its world.
             racer.solutions = {q: s for q, s in racer.solutions.items() if q is TRUE}
             racer.solutions[query] = found
@@ -150,9 +151,7 @@ class Portfolio:
     def marginals(self, problem: Problem, wanted: Container[Variable]) -> Marginals | None:
         """The least sum for each value of the `wanted` variables; `None` if there is no world."""
         racer = self._racer(problem)
-        variables = [
-            v for v in variables_of([*problem.terms, *problem.hard, problem.query]) if v in wanted
-        ]
+        variables = [variable for variable in problem.variables() if variable in wanted]
         searches = 1 + sum(len(variable.values) - 1 for variable in variables)
         with suppress(OutOfWork):
             return racer.eliminator.marginals(problem.query, searches * racer.work)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ocflogic.logic.components import variables_of
 from ocflogic.logic.cost_table import Term
 from ocflogic.logic.formula import TRUE, Formula
 from ocflogic.logic.variable import Variable
@@ -20,6 +21,13 @@ class Problem(NamedTuple):
     size: int  # roughly how many subformulas and cells it has
     query: Formula = TRUE
     memory: dict[object, Any] | None = None
+
+    def variables(self) -> list[Variable]:
+        """The variables that occur."""
+        memory = {} if self.memory is None else self.memory
+        if "variables" not in memory:
+            memory["variables"] = dict.fromkeys(variables_of([*self.terms, *self.hard]))
+        return list(memory["variables"] | dict.fromkeys(self.query.variables))
 
 
 class Solution(NamedTuple):

@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from pysat.formula import CNF, WCNF
+from ocflogic.solvers.clause_files import cnf_text, read_cnf, read_wcnf, wcnf_text
 
 from ocflogic.logic.cost_table import CostTable, Term
 from ocflogic.logic.formula import FALSE, TRUE, atom, conjunction, disjunction
@@ -70,23 +70,12 @@ class _Reader:
             )
             raise self._error(cause, self._header_line)
         if is_weighted:
-            # python-sat would round weights to floats, so it gets their positions instead.
-            written = [line.split(" ", 1) for line in lines]
             top = int(header[4]) if header and header[4] else math.inf
-            weights = [math.inf if weight == "h" else int(weight) for weight, _ in written]
-            read = WCNF(
-                from_string="\n".join(
-                    f"{'h' if weights[i] >= top else i + 1} {rest}"
-                    for i, (_, rest) in enumerate(written)
-                )
-            )
-            hard = read.hard
-            soft = [(c, int(weights[i - 1])) for c, i in zip(read.soft, read.wght, strict=True)]
+            hard, soft, highest = read_wcnf(lines, top)
         else:
-            read = CNF(from_string="\n".join(lines))
-            hard, soft = read.clauses, []
+            hard, soft, highest = read_cnf(lines)
         signature = self._signature(
-            int(header[2]) if header else max([read.nv, *self._all_named()])
+            int(header[2]) if header else max([highest, *self._all_named()])
         )
         atoms = [TRUE, *map(atom, signature.variables)]
         literals = atoms + [~one for one in reversed(atoms[1:])]  # so that −3 indexes ¬x3
@@ -170,22 +159,16 @@ def write_dimacs(
     """Write clauses whose costs are the ranks, but for a constant."""
     cnf = Cnf(signature.variables)
     cnf.require(ranks.finite)
-    text = io.StringIO()
     if path_text(path).lower().endswith(".cnf"):
         if ranks.finite is not FALSE and not is_flat():
             raise OcfError("a .cnf file has no weights; to keep the ranks, name it *.wcnf")
-        plain = CNF()
-        plain.clauses, plain.nv = cnf.clauses, cnf.size
-        plain.to_fp(text, comments=_names(cnf))
+        text = cnf_text(cnf, _names(cnf))
     else:
         soft = [pair for term, w in ranks.terms.items() for pair in _soft_clauses(cnf, term, w)]
-        weighted = WCNF()
-        weighted.soft, weighted.wght = [c for c, _ in soft], [weight for _, weight in soft]
-        weighted.hard, weighted.nv, weighted.topw = cnf.clauses, cnf.size, sum(weighted.wght) + 1
-        if weighted.topw >= 10**_DIGITS:
+        if sum(weight for _, weight in soft) + 1 >= 10**_DIGITS:
             raise TooLarge(f"a weight in a DIMACS file has {_DIGITS:,} digits at most")
-        weighted.to_fp(text, comments=_names(cnf), format="legacy" if legacy else "mse22")
-    write_atomically(path, text.getvalue(), file_kinds.DIMACS)
+        text = wcnf_text(cnf, soft, _names(cnf), legacy)
+    write_atomically(path, text, file_kinds.DIMACS)
 
 
 def _soft_clauses(cnf: Cnf, term: Term, weight: int) -> Iterator[tuple[Sequence[int], int]]:

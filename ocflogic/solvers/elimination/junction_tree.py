@@ -302,7 +302,8 @@ def _row(world: list[int], cluster: _Cluster, result: _Result) -> Array:
     """The costs of the cluster's own values, given its separator's."""
     index: Any = (..., *map(world.__getitem__, cluster.separator), _ALL)
     if cluster.cells <= _KEPT_CELLS:
-        return result.parts[0][index]
+        row: Array = result.parts[0][index]
+        return row
     return added([np.broadcast_to(part, result.shape)[index] for part in result.parts])
 
 
