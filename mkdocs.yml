@@ -3,6 +3,7 @@ site_name: ocflogic
 strict: true
 use_directory_urls: false
 hooks: [tools/site_hooks.py]
+extra_css: [wide.css]
 watch: [ocflogic, README.md]
 
 validation:

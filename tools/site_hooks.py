@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 
 from mkdocs.structure.files import File
-from public_api import PACKAGES, exported, results
+from public_api import PACKAGES, exported, functions, results
 
 ROOT = Path(__file__).parent.parent
 SECTION_OF_FOLDER = {"tutorials": "Tutorials", "performance": "Performance"}
-# A link from a page to the clone around docs/, which the site does not have.
 _LINK = re.compile(r"\[([^\]\n]*)\]\((?!\w+:|#)([^)#\s]+)(#[^)\s]*)?\)")
 
 
@@ -21,6 +20,7 @@ def on_files(files, config):
     for page, text in _api_pages():
         pages[page] = text
         sections["API"].append(page)
+    pages["wide.css"] = ".md-grid { max-width: 72rem; }\n"  # Examples have 100 columns.
     for page, text in pages.items():
         files.append(File.generated(config, page, content=text))
     listed = set(re.findall(r"[\w/.-]+\.md", str(config.nav)))
@@ -45,10 +45,17 @@ def on_page_markdown(markdown, page, **_):
     return _LINK.sub(adapted, markdown)
 
 
+def on_page_content(html, **_):
+    """Drop the backslash that a bar needs in a table's code elsewhere, and that MkDocs keeps."""
+    return re.sub(r"(?s)<table>.*?</table>", lambda table: table[0].replace("\\|", "|"), html)
+
+
 def _api_pages():
     paths = exported()
     for package, title in PACKAGES.items():
         own = [path for path in paths if path.rpartition(".")[0] == package]
+        # The classes that do the most come first.
+        own.sort(key=lambda path: -len(functions(paths[path])))
         if own:
             yield f"api/{package}.md", _page(title, f"Import these from `{package}`.", own)
     about = "Public calls return these. You need not import them."
