@@ -17,6 +17,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
+_BAR = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}{postfix}]"
 
 
 def fan_out(
@@ -53,7 +54,8 @@ def fan_out(
             results = stack.enter_context(closing(pool(map(joblib.delayed(function), jobs))))
         if progress is not None:
             tqdm = require("tqdm", "parallel").tqdm
-            bar = tqdm(results, desc=progress, total=len(jobs), postfix=activity.how_to_bound())
+            advice = activity.how_to_bound()
+            bar = tqdm(results, desc=progress, total=len(jobs), postfix=advice, bar_format=_BAR)
             results = stack.enter_context(bar)
         try:
             yield from results
