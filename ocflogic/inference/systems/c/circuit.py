@@ -279,7 +279,9 @@ def _drop_voidable(live: dict[_Term, None], users: Mapping[Variable, list[_Term]
             for term in users[variable]:
                 if term in live:
                     del live[term]
-                    pending |= dict.fromkeys(term.variables)
+                    for other in term.variables:
+                        if other is not variable:
+                            pending[other] = None
 
 
 def _connected(live: dict[_Term, None], users: dict[Variable, list[_Term]]) -> list[list[_Term]]:

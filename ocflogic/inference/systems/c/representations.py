@@ -63,8 +63,8 @@ def find_representation(reasoner: Reasoner, query: EncodedQuery, gap: int) -> Sk
                 return None
             circuit, slacks = learnt.circuit(base)
             by_circuit = CircuitSearch(circuit, slacks, query.conditional, gap)
-        # A hierarchy of n rules compiles in about n² steps. A base that takes longer is dense.
-        share = turn / 2 if turn < 4 * count**2 + 2 * _FIRST_TURN else turn / 8
+        # A hierarchy of n rules compiles in a few n² steps. A base that takes longer is dense.
+        share = turn / 2 if turn < 16 * count**2 + _FIRST_TURN else turn / 8
         with suppress(Exhausted):
             circuit.allowance = Allowance(share)
             by_circuit.compile_sides()
