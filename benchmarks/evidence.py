@@ -19,7 +19,9 @@ SHAPES = [(10, 30), (30, 2), (60, 2)]
 
 
 def random_cube(variables, values, chance):
-    return {x: chance.randrange(values) for x in chance.sample(range(variables), chance.randint(2, 3))}
+    return {
+        x: chance.randrange(values) for x in chance.sample(range(variables), chance.randint(2, 3))
+    }
 
 
 def evidence_job(variables, values, revisions, seed):
@@ -34,10 +36,14 @@ def by_evidence(operator, variables, values, revisions, seed):
     changes, queries = evidence_job(variables, values, revisions, seed)
 
     def text(cube):
-        literals = (f"x{x} = {v}" if values > 2 else "not " * (1 - v) + f"x{x}" for x, v in cube.items())
+        literals = (
+            f"x{x} = {v}" if values > 2 else "not " * (1 - v) + f"x{x}" for x, v in cube.items()
+        )
         return " and ".join(literals)
 
-    ranking = Ranking.uniform({f"x{x}": range(values) if values > 2 else bool for x in range(variables)})
+    ranking = Ranking.uniform(
+        {f"x{x}": range(values) if values > 2 else bool for x in range(variables)}
+    )
     for cube, negated, strength in changes:
         ranking = ranking.revise("not " * negated + f"({text(cube)})", strength, operator)
     return [ranking.rank(text(cube)) for cube in queries]
@@ -48,7 +54,9 @@ def by_conditionals(variables, revisions, seed):
     chance = random.Random(seed)
 
     def literals(count):
-        return [chance.choice(["", "not "]) + f"x{x}" for x in chance.sample(range(variables), count)]
+        return [
+            chance.choice(["", "not "]) + f"x{x}" for x in chance.sample(range(variables), count)
+        ]
 
     ranking = Ranking.uniform([f"x{x}" for x in range(variables)])
     for _ in range(revisions):
@@ -82,7 +90,9 @@ def measured(folder, job, timeout):
     command = [sys.executable, __file__, "--job", json.dumps(job)]
     environment = ENVIRONMENT | {"PYTHONPATH": str(folder)}
     try:
-        done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, timeout=timeout, check=True)
+        done = subprocess.run(
+            command, env=environment, stdout=subprocess.PIPE, timeout=timeout, check=True
+        )
     except subprocess.TimeoutExpired:
         return None, None
     return json.loads(done.stdout)
@@ -120,9 +130,14 @@ def main():
 
     import network_peers  # noqa: F401 (before any timing)
 
-    print_table(["300 by Shenoy's rule", "ocflogic", "toulbar2", "ratio"], map(beside_toulbar2, SHAPES))
+    print_table(
+        ["300 by Shenoy's rule", "ocflogic", "toulbar2", "ratio"], map(beside_toulbar2, SHAPES)
+    )
     if arguments.earlier:
-        jobs = [("120 by Spohn's rule, {} × {}".format(*s), "evidence", "spohn", *s, 120) for s in SHAPES]
+        jobs = [
+            ("120 by Spohn's rule, {} × {}".format(*s), "evidence", "spohn", *s, 120)
+            for s in SHAPES
+        ]
         sizes = [(1000, 300), (100, 300), (100, 500), (100, 1000)]
         jobs += [(f"{n} by Definition 2, {v} variables", "conditionals", v, n) for v, n in sizes]
         print_table(["job", "ocflogic", "earlier", "ratio"], (beside_earlier(*job) for job in jobs))

@@ -27,7 +27,8 @@ _VECTOR_HINT = "for a vector, pass the positions that are set, as numpy.flatnonz
 
 def as_observation(features: Features) -> Observation:
     """Check a collection of features. An integer is the feature that its digits name."""
-    if type(features) not in (set, frozenset):
+    starts_with_text = type(features) is list and features and type(features[0]) is str
+    if type(features) not in (set, frozenset) and not starts_with_text:
         features = _listed(features)
     names = {f if type(f) is str and f and f.isascii() else _name(f) for f in features}
     return tuple(sorted(names))
