@@ -4,6 +4,7 @@ import doctest
 import re
 import shlex
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -64,15 +65,20 @@ def test_links_and_named_files_exist(page):
     text = page.read_text("utf-8")
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / target).exists(), target
-    folders = "ocflogic|tests|examples|benchmarks|grammar"
+    folders = "ocflogic|tests|examples|benchmarks|grammar|tools"
     for path, name in re.findall(rf"\b((?:{folders})/[\w/]+\.\w+)(?:::(\w+))?", text):
-        assert name in (ROOT / path).read_text("utf-8")
+        source = (ROOT / path).read_text("utf-8")
+        assert not name or re.search(rf"(?m)(?:def |class |^){name}\b", source), f"{path}::{name}"
 
 
 def test_every_limit_is_stated():
+    """Each limit needs a number of its own in the last column, so none hides behind another."""
     text = (ROOT / "docs" / "limits.md").read_text("utf-8")
-    for name, value in vars(limits).items():
-        if name.isupper():
-            assert (f"{value // 2**20} MiB" if name.endswith("BYTES") else f"{value:,}") in text, (
-                name
-            )
+    cells = " ".join(re.findall(r"([^|]*)\|$", text, re.MULTILINE))
+    stated = Counter(re.findall(r"\d+(?:,\d{3})*(?: MiB)?", cells))
+    actual = Counter(
+        f"{value / 2**20:g} MiB" if name.endswith("BYTES") else f"{value:,}"
+        for name, value in vars(limits).items()
+        if name.isupper()
+    )
+    assert not actual - stated
