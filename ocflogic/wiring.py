@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.services import services
+from ocflogic.logic.terms import Term
 from ocflogic.solvers.diagrams import to_bdd
 from ocflogic.syntax import printing
 
@@ -26,7 +27,9 @@ def _satisfiable(formula: Formula) -> bool:
 
 services.text = printing.formula_text
 services.preview = printing.preview
+services.expression_preview = printing.expression_preview
 services.html = printing.formula_html
 services.to_sympy = _to_sympy
 services.to_bdd = to_bdd
 services.satisfiable = _satisfiable
+services.term = Term

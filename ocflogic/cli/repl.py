@@ -3,40 +3,36 @@
 import argparse
 import io
 import os
-import re
 import sys
 from collections.abc import Callable
 from typing import Any
 
-from ocflogic.cli.main import BAD_INPUT
-from ocflogic.cli.run import add_interpreter_options
-from ocflogic.ranking.operators.table import OPERATORS
+from ocflogic.cli.main import BAD_INPUT, status_line_for
+from ocflogic.cli.run import UNEXPECTED, add_interpreter_options, run_files, status_of
+from ocflogic.script.assistance import WORD, completions, help_text, highlighted
 from ocflogic.script.interpreter import Interpreter
+from ocflogic.script.session import Session
+from ocflogic.support import file_kinds
 from ocflogic.support.errors import OcfError
-from ocflogic.support.files import read_text
 from ocflogic.support.optional import require
 from ocflogic.syntax.driver import Unfinished
-from ocflogic.syntax.printing import RESERVED, word
-from ocflogic.syntax.statements import ScriptReader, script_grammar
 
-_HELP = """\
-var bird, flies                 declare variables; also: var colour in {black, white}
-start uniform                   or: start empty, start { 0: bird  1: true }
-revise (flies | bird)           also: revise bird strength 2 operator spohn
-contract F, condition F         give up a belief; learn a fact for certain
-rank F, maxrank F, degree F     ask for a number; believes F asks for yes or no
-show, worlds F, beliefs         the table of ranks; the best worlds; the belief set
-why believes F                  the worlds and the revisions behind an answer
-history, diff, undo             the steps so far; what the last one changed; take it back
-rule (B | A), entails (B | A)   build a belief base and ask it
-save "k.json", load "k.json"    keep a ranking with its history
-Tab completes, Ctrl-C stops a statement, and quit or Ctrl-D leaves."""
-_WORD = r"[\w-]*"
+_STYLES = {
+    "": "",
+    "keyword": "bold ansiblue",
+    "number": "ansicyan",
+    "string": "ansigreen",
+    "comment": "italic ansibrightblack",
+    "sort": "ansimagenta",
+    "index": "italic ansimagenta",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Declare the arguments."""
-    parser.add_argument("script", nargs="?", help="an .ocf file to run first")
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", help="a model to start from, and scripts to run first"
+    )
     parser.add_argument(
         "--history",
         metavar="FILE",
@@ -54,25 +50,26 @@ def run(arguments: argparse.Namespace) -> int:
     interactive = sys.stdin.isatty()
     if not interactive and isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig")
-    ask = _prompt(interpreter.reader, arguments.history) if interactive else lambda _: input()
-    if arguments.script:
-        interpreter.folder = os.path.dirname(arguments.script)
-        for answer in interpreter.run(read_text(arguments.script), arguments.script):
-            print(answer)
-        interpreter.folder = ""
+    ask = _prompt(interpreter.session, arguments.history) if interactive else lambda _: input()
+    status, text = 0, ""
+    with status_line_for(arguments):
+        for reply in run_files(interpreter, arguments):
+            print(reply)
+            if status_of(reply) == UNEXPECTED and not interactive:
+                status = UNEXPECTED
     if interactive:
         print("ocflogic: type help for the statements, quit to leave")
-    status, text = 0, ""
     while True:
         try:
             text += ask("...  " if text else "ocf> ") + "\n"
             if text.strip() in ("quit", "exit"):
                 return status
-            if text.strip() == "help":
-                print(_HELP)
+            if text.split()[:1] == ["help"]:
+                print(help_text(" ".join(text.split()[1:])))
             else:
-                for answer in interpreter.run(text):
-                    print(answer.value_text())
+                with status_line_for(arguments):
+                    missed = _answer(interpreter, text)
+                status = status or UNEXPECTED * (missed and not interactive)
         except Unfinished:
             continue
         except (OcfError, UnicodeError) as error:
@@ -89,42 +86,46 @@ def run(arguments: argparse.Namespace) -> int:
         text = ""
 
 
-def completions(reader: ScriptReader, before: str) -> list[str]:
-    """The words that can continue the text before the cursor."""
-    grammar = script_grammar()
-    statements = grammar.keywords("statement")
-    earlier = re.sub(_WORD + "$", "", before, count=1).strip()
-    if not earlier:
-        return sorted([*statements, "help", "quit"])
-    if earlier.endswith("operator") or earlier == "postulates":
-        return list(OPERATORS)
-    if earlier.endswith("system"):
-        from ocflogic.inference import SYSTEMS
-
-        return list(SYSTEMS)
-    if earlier == "why":
-        return ["believes", "rank", "maxrank"]
-    setting = re.search(r"(\w+)\s*(?:!?=|in\s*\{[^}]*)$", earlier[-1000:])
-    if setting and setting[1] in reader.signature:
-        return [word(value) for value in reader.signature[setting[1]]]
-    others = sorted(RESERVED.union(grammar.keywords()).difference(statements))
-    return [*map(word, reader.names), *others]
+def _answer(interpreter: Interpreter, text: str) -> bool:
+    """Print the answers to what was typed, and tell whether one missed its `expect`."""
+    missed = False
+    for reply in interpreter.run(text):
+        binding = reply.statement.binding
+        print(f"{binding}: " * bool(binding) + reply.value_text())
+        missed |= status_of(reply) == UNEXPECTED
+    return missed
 
 
-def _prompt(reader: ScriptReader, history_file: str) -> Callable[[str], str]:
+def _prompt(session: Session, history_file: str) -> Callable[[str], str]:
     toolkit = require("prompt_toolkit", "repl")
-    session: Any = toolkit.PromptSession(
+    from prompt_toolkit.completion import Completer, Completion
+    from prompt_toolkit.lexers import Lexer
+
+    class Completing(Completer):
+        def get_completions(self, document: Any, complete_event: Any) -> list[Completion]:
+            before = document.current_line_before_cursor
+            typed = next((m[0] for m in WORD.finditer(before) if m.end() == len(before)), "")
+            offered = completions(session, before)
+            return [Completion(word, -len(typed)) for word in offered if word.startswith(typed)]
+
+    class Highlighting(Lexer):
+        def lex_document(self, document: Any) -> Callable[[int], Any]:
+            return lambda number: [
+                (_STYLES[kind], text) for kind, text in highlighted(session, document.lines[number])
+            ]
+
+    prompt = toolkit.PromptSession(
         history=_history(toolkit, os.path.expanduser(history_file)),
-        completer=toolkit.completion.WordCompleter(
-            lambda: completions(reader, session.default_buffer.document.current_line_before_cursor),
-            pattern=re.compile(_WORD),
-        ),
+        completer=Completing(),
+        lexer=Highlighting(),
         complete_while_typing=False,
     )
-    return lambda label: str(session.prompt(label))
+    return lambda label: str(prompt.prompt(label))
 
 
 def _history(toolkit: Any, path: str) -> Any:
+    if kind := file_kinds.kind_of_name(path):
+        raise OcfError(f"typed lines would be added to what its name marks as {kind}").in_file(path)
     if path:
         try:
             # Typed rules may be private, so only the user can read a new file.

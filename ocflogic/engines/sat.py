@@ -8,7 +8,6 @@ from operator import itemgetter
 from ocflogic.engines.protocol import Marginal
 from ocflogic.engines.region import Region
 from ocflogic.engines.symbolic import SymbolicEngine
-from ocflogic.logic.components import variables_of
 from ocflogic.logic.cost_table import CostTable, Term
 from ocflogic.logic.formula import Formula, assignment, atom
 from ocflogic.logic.variable import Variable

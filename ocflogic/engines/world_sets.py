@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ocflogic.logic.arithmetic import Arithmetic
 from ocflogic.logic.formula import FALSE, TRUE, Formula, interpret
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
@@ -15,6 +16,14 @@ from ocflogic.support.errors import TooLarge
 
 _CACHED_BITS = 2**22
 _FORMULA_BITS = 2**33
+
+
+class _BitSliced(Arithmetic[int]):
+    """Adds in all worlds at once: each bit of a sum is the set of worlds in which it is 1."""
+
+    def add(self, a: int, b: int, c: int) -> tuple[int, int]:
+        odd = a ^ b
+        return odd ^ c, a & b | odd & c
 
 
 class WorldSets:
@@ -28,6 +37,10 @@ class WorldSets:
         for variable in signature.variables:
             self.strides[variable] = stride = stride // len(variable.values)
         self._memo: dict[Formula, int] = {}
+
+    @property
+    def arithmetic(self) -> Arithmetic[int]:
+        return _BitSliced(self)
 
     def of(self, formula: Formula) -> int:
         memo = self._memo

@@ -1,1 +1,1 @@
-"""Signatures, formulas, conditionals, and their conversion from and to text, sympy and dd."""
+"""Variables, signatures, formulas, integer terms and conditionals."""

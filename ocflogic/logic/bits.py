@@ -1,10 +1,9 @@
 """Many-valued variables as bits, for solvers and BDDs: a value's code is its position in binary."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from ocflogic.logic.formula import Algebra
+from ocflogic.logic.algebra import Algebra, disjoin
 from ocflogic.logic.variable import Variable
 
 T = TypeVar("T")
@@ -23,23 +22,35 @@ def decode(bits: Iterable[bool]) -> int:
     return code
 
 
-def code_among(codes: Sequence[int], bits: Sequence[T], algebra: Algebra[T]) -> T:
-    """The condition that `bits`, the highest first, spell one of the sorted `codes`."""
-    negate, conjoin = algebra.negate, algebra.conjoin
+def code_among(
+    codes: Iterable[int], bits: Sequence[T], algebra: Algebra[T], size: int | None = None
+) -> T:
+    """The condition that `bits`, the highest first, spell one of `codes`.
 
-    def branch(first: int, last: int, base: int, depth: int) -> list[T]:
-        """Conditions that together select codes[first:last] among those from `base` on."""
-        width = 1 << (len(bits) - depth)
-        if last - first == width:
-            return []
-        middle = bisect_left(codes, base + width // 2, first, last)
-        halves = (
-            (negate(bits[depth]), first, middle, base),
-            (bits[depth], middle, last, base + width // 2),
-        )
-        cases = [[bit, *branch(a, b, start, depth + 1)] for bit, a, b, start in halves if a < b]
-        if len(cases) == 1:
-            return cases[0]
-        return [negate(conjoin([negate(conjoin(case)) for case in cases]))]
+    If `size` is given, codes from there on never occur, and the condition may say anything of them.
+    """
+    cells = bytearray(size or 1 << len(bits))
+    for code in codes:
+        cells[code] = 1
+    return algebra.conjoin(_selecting(bytes(cells), bits, algebra, {}))
 
-    return conjoin(branch(0, len(codes), 0, 0))
+
+def _selecting(
+    cells: bytes, bits: Sequence[T], algebra: Algebra[T], done: dict[tuple[bytes, int], T]
+) -> list[T]:
+    """Conditions on `bits` that together select the cells that hold a 1."""
+    if 0 not in cells:
+        return []
+    bit, rest, half = bits[0], bits[1:], 1 << (len(bits) - 1)
+    low, high = cells[:half], cells[half:]
+    if low.startswith(high):
+        return _selecting(low, rest, algebra, done)
+    if 1 not in high:
+        return [algebra.negate(bit), *_selecting(low, rest, algebra, done)]
+    if 1 not in low:
+        return [bit, *_selecting(high, rest, algebra, done)]
+    if (cells, half) not in done:
+        clear = algebra.conjoin([algebra.negate(bit), *_selecting(low, rest, algebra, done)])
+        filled = algebra.conjoin([bit, *_selecting(high, rest, algebra, done)])
+        done[cells, half] = disjoin(algebra, [clear, filled])
+    return [done[cells, half]]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from ocflogic.logic.cost_table import Term
-from ocflogic.logic.formula import AND, ATOM, NOT, RELATION, Formula, subformulas
+from ocflogic.logic.formula import AND, ATOM, NOT, Defined, Formula, subformulas
 from ocflogic.logic.variable import Variable
 
 T = TypeVar("T", bound=Term)
@@ -52,9 +52,9 @@ def decision_order(formulas: Iterable[Formula]) -> list[Variable]:
         if node.kind is ATOM:
             leftmost[node] = node.variable
             guards.setdefault(node.variable, [])
-        elif node.kind is RELATION:
-            leftmost[node] = node.variables[0]
-            guards.update({v: guards.get(v, []) for v in node.variables})
+        elif isinstance(node, Defined) and node.scope:
+            leftmost[node] = node.scope[0]
+            guards.update({v: guards.get(v, []) for v in node.scope})
         elif node.args:
             leftmost[node] = leftmost[node.args[0]]
             for first, second in pairwise(node.args if node.kind is AND else ()):

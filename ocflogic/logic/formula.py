@@ -5,17 +5,25 @@ shared parts are visited once. No walk recurses.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from enum import Enum
+from enum import Enum, auto
 from functools import cache
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Final, NoReturn, TypeVar, assert_never, cast
 
+from ocflogic.logic.algebra import Algebra as Algebra
+from ocflogic.logic.algebra import differ
+from ocflogic.logic.frozen import Frozen, assign
 from ocflogic.logic.interning import InternTable
+from ocflogic.logic.services import services
 from ocflogic.logic.variable import Value, Variable
 from ocflogic.support.errors import OcfError
 
 if TYPE_CHECKING:
     import numpy as np
+    from dd.autoref import BDD, Function
     from numpy.typing import NDArray
+    from sympy.logic.boolalg import Boolean
+
+    from ocflogic.logic.terms import Term
 
 T = TypeVar("T")
 
@@ -24,19 +32,51 @@ _FLATTENED = 32
 
 
 class Kind(Enum):
-    """The connective at the top of a formula."""
+    """What stands at the top of a formula. The last three are `Defined` formulas."""
 
-    ATOM, NOT, AND, OR, IMPLIES, IFF, RELATION = range(7)
+    ATOM = auto()
+    NOT = auto()
+    AND = auto()
+    OR = auto()
+    IMPLIES = auto()
+    IFF = auto()
+    XOR = auto()
+    RELATION = auto()
+    LINEAR = auto()
+    SAME = auto()
     __hash__ = object.__hash__  # Enum's own is written in Python
 
 
-ATOM, NOT, AND, OR, IMPLIES, IFF, RELATION = Kind
+ATOM: Final = Kind.ATOM
+NOT: Final = Kind.NOT
+AND: Final = Kind.AND
+OR: Final = Kind.OR
+IMPLIES: Final = Kind.IMPLIES
+IFF: Final = Kind.IFF
+XOR: Final = Kind.XOR
+RELATION: Final = Kind.RELATION
+LINEAR: Final = Kind.LINEAR
+SAME: Final = Kind.SAME
 
 
-class Formula:
-    """An immutable formula. Build one with `parse`, or from others with `&`, `|` and `~`.
+class Formula(Frozen):
+    """A formula, which cannot be changed.
 
-    An atom says that `variable` has one of the values at the positions `indices`.
+    Get one from `parse` or `Signature.atom`, or by comparing terms, and join formulas with `&`,
+    `|`, `^` and `~`. In arithmetic, a formula counts 1 where it holds and 0 elsewhere.
+
+    Attributes:
+        kind: What stands at the top.
+        args: The formulas directly below the top.
+        variable: Of an atom, which says that it has one of the values at the positions `indices`.
+
+    Examples:
+        >>> from ocflogic import Signature
+        >>> a, b = map(Signature(["a", "b"]).atom, "ab")
+        >>> print(a & ~b | (a ^ b))
+        a and not b or (a xor b)
+        >>> print(2 * a + b <= 2)
+        sum(2 * a, b) <= 2
     """
 
     __slots__ = ("__weakref__", "_survey", "args", "indices", "kind", "variable")
@@ -47,24 +87,88 @@ class Formula:
     _survey: tuple[tuple[Variable, ...], int] | None
 
     def __and__(self, other: "Formula") -> "Formula":
-        return conjunction((self, _operand(other)))
+        return conjunction((self, checked_formula(other)))
 
     def __or__(self, other: "Formula") -> "Formula":
-        return disjunction((self, _operand(other)))
+        return disjunction((self, checked_formula(other)))
+
+    def __xor__(self, other: "Formula") -> "Formula":
+        return exclusion(self, checked_formula(other))
 
     def __invert__(self) -> "Formula":
         return negation(self)
+
+    def __add__(self, other: "Term | Formula | int") -> "Term":
+        return services.term(self) + other
+
+    def __radd__(self, other: int) -> "Term":
+        return other + services.term(self)
+
+    def __sub__(self, other: "Term | Formula | int") -> "Term":
+        return services.term(self) - other
+
+    def __rsub__(self, other: int) -> "Term":
+        return other - services.term(self)
+
+    def __mul__(self, factor: int) -> "Term":
+        return services.term(self) * factor
+
+    __rmul__ = __mul__
 
     def __bool__(self) -> NoReturn:
         raise OcfError("a formula is neither true nor false in Python; join formulas with & | ~")
 
     def implies(self, other: "Formula") -> "Formula":
-        """The material implication from this formula to `other`."""
-        return implication(self, _operand(other))
+        """The material implication from this formula to `other`.
+
+        Examples:
+            >>> from ocflogic import Signature
+            >>> a, b = map(Signature(["a", "b"]).atom, "ab")
+            >>> a.implies(b)
+            Formula('a -> b')
+        """
+        return implication(self, checked_formula(other))
 
     def iff(self, other: "Formula") -> "Formula":
-        """The formula that holds when both agree."""
-        return equivalence(self, _operand(other))
+        """The formula that holds when this one and `other` agree.
+
+        Examples:
+            >>> from ocflogic import Signature
+            >>> a, b = map(Signature(["a", "b"]).atom, "ab")
+            >>> a.iff(b)
+            Formula('a <-> b')
+        """
+        return equivalence(self, checked_formula(other))
+
+    def entails(self, other: "Formula") -> bool:
+        """Whether `other` holds in every world in which this formula does.
+
+        Raises:
+            OcfError: The two formulas give one name different values.
+            Undecided: A time limit ran out.
+
+        Examples:
+            >>> from ocflogic import Signature
+            >>> age = Signature({"age": range(121)}).term("age")
+            >>> (age > 60).entails(age >= 18), (age >= 18).entails(age > 60)
+            (True, False)
+        """
+        return _is_contradiction(self & ~checked_formula(other))
+
+    def equivalent(self, other: "Formula") -> bool:
+        """Whether this formula and `other` hold in the same worlds. `==` compares their structure.
+
+        Raises:
+            OcfError: The two formulas give one name different values.
+            Undecided: A time limit ran out.
+
+        Examples:
+            >>> from ocflogic import Signature
+            >>> a, b = map(Signature(["a", "b"]).atom, "ab")
+            >>> a.implies(b).equivalent(b | ~a)
+            True
+        """
+        return _is_contradiction(self ^ other)
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -78,71 +182,135 @@ class Formula:
 
     def _surveyed(self) -> tuple[tuple[Variable, ...], int]:
         nodes = subformulas([self])
-        leaves = (node._survey[0] for node in nodes if not node.args and node._survey)
-        variables = {variable: None for scope in leaves for variable in scope}
-        self._survey = tuple(variables), len(nodes)
-        return self._survey
+        variables: dict[Variable, None] = {}
+        for node in nodes:
+            if node.kind is ATOM:
+                variables[node.variable] = None
+            elif isinstance(node, Defined):
+                variables.update(dict.fromkeys(node.scope))
+        survey = tuple(variables), len(nodes)
+        _set_survey(self, survey)
+        return survey
 
     def holds(self, world: Mapping[str, Value]) -> bool:
-        """Whether a world, given as a mapping from names to values, satisfies the formula."""
+        """Whether a world satisfies the formula.
+
+        Args:
+            world: A value for each of the formula's variables, by name.
+
+        Raises:
+            OcfError: The world lacks a variable, or gives it a value that it cannot have.
+
+        Examples:
+            >>> from ocflogic import Formula, parse
+            >>> parse("a and n < 2", {"a": bool, "n": [1, 2]}, Formula).holds({"a": True, "n": 1})
+            True
+        """
         for variable in self.variables:
             if not isinstance(world, Mapping) or variable.name not in world:
                 raise OcfError(f"the world gives no value to '{variable.name}'")
         return Truth({v: v.index(world[v.name]) for v in self.variables})(self)
 
-    def to_sympy(self) -> Any:
-        """The sympy expression: a `Symbol` for a Boolean variable, `Eq` for any other value."""
-        from ocflogic.syntax.sympy_bridge import to_sympy
+    def to_sympy(self) -> "Boolean":
+        """The sympy expression: a `Symbol` for a Boolean variable, `Eq` for any other value.
 
-        return to_sympy(self)
+        Raises:
+            TooLarge: The formula is nested too deeply for sympy.
 
-    def to_bdd(self, manager: Any = None) -> Any:
-        """The `dd` BDD, in `manager` or else in one manager that all such calls share."""
-        from ocflogic.solvers.diagrams import to_bdd
+        Examples:
+            >>> from ocflogic import parse
+            >>> parse("a -> n = 2", {"a": bool, "n": [1, 2]}).to_sympy()
+            Implies(a, Eq(n, 2))
+        """
+        return services.to_sympy(self)
 
-        return to_bdd(self, manager)
+    def to_bdd(self, manager: "BDD | None" = None) -> "Function":
+        """The formula as a binary decision diagram of the library `dd`.
+
+        Args:
+            manager: A `BDD` of `dd.cudd`, `dd.autoref` or `dd.bdd`. By default, one that all such
+                calls share.
+
+        Raises:
+            TooLarge: The diagram would be past the limit on nodes or bits.
+
+        Examples:
+            >>> from ocflogic import parse
+            >>> sorted(parse("a and n = 2", {"a": bool, "n": [1, 2, 3]}).to_bdd().support)
+            ['a', "n'0", "n'1"]
+        """
+        return services.to_bdd(self, manager)
 
     def __str__(self) -> str:
-        from ocflogic.syntax.printing import formula_text
-
-        return formula_text(self)
+        return services.text(self)
 
     def __repr__(self) -> str:
-        from ocflogic.syntax.printing import preview
-
-        return f"Formula({preview(self)!r})"
+        return f"Formula({services.preview(self)!r})"
 
     def _repr_html_(self) -> str:
-        from ocflogic.syntax.printing import formula_html
-
-        return formula_html(self)
+        return services.html(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        # As a flat list, since pickle would recurse into a deep formula.
         nodes = subformulas([self])
         position = {node: index for index, node in enumerate(nodes)}
-        gates = [
-            (node.variable, node.indices)
-            if node.kind is ATOM
-            else (node.variables, node.allowed)
-            if isinstance(node, Relation)
-            else (node.kind, [position[arg] for arg in node.args])
-            for node in nodes
-        ]
+        gates = [(*node._recipe(), [position[arg] for arg in node.args]) for node in nodes]
         return _from_gates, (gates,)
 
+    def _recipe(self) -> tuple[Callable[..., "Formula"], tuple[object, ...]]:
+        """A function that makes this node again, and what it takes before the node's `args`."""
+        if self.kind is ATOM:
+            return atom, (self.variable, self.indices)
+        return _connective, (self.kind,)
 
-class Relation(Formula):
+
+# Several times faster than `assign`, where nodes are made by the million.
+_set_kind, _set_args, _set_survey = (vars(Formula)[n].__set__ for n in ("kind", "args", "_survey"))
+
+
+class Defined(Formula):
+    """A formula that is neither an atom nor a connective, and says itself what it means.
+
+    It depends on its `args` and, directly, on the variables in its `scope`.
+    """
+
+    __slots__ = ("scope",)
+    scope: tuple[Variable, ...]
+
+    def __init__(self, kind: Kind, scope: Iterable[Variable], args: Iterable[Formula] = ()) -> None:
+        _set_kind(self, kind)
+        _set_args(self, tuple(args))
+        _set_survey(self, None)
+        assign(self, "scope", tuple(scope))
+
+    def meaning(self, algebra: Algebra[T], parts: Sequence[T], memo: dict[Formula, T]) -> T:
+        """The meaning in an algebra, given that of the `args`."""
+        raise NotImplementedError
+
+    def substituted(self, parts: Sequence[Formula], fixed: Mapping[Variable, int]) -> Formula:
+        """The formula with other `args`, and with some variables' values put in by position."""
+        raise NotImplementedError
+
+    def allowed_positions(self) -> frozenset[int] | None:
+        """If the formula only limits the one variable in its scope, the values that it allows."""
+        return None
+
+
+class Relation(Defined):
     """A formula given by its truth table: an array with one axis for each variable.
 
     Solvers that work on arrays take it as it is. All others use `spelled_out`.
     """
 
     __slots__ = ("_spelled_out", "allowed")
+    allowed: "NDArray[np.bool_]"
+    _spelled_out: Formula | None
 
     def __init__(self, variables: Sequence[Variable], allowed: "NDArray[np.bool_]") -> None:
-        self.kind, self.args, self._survey = RELATION, (), (tuple(variables), allowed.size)
-        self.allowed = allowed
-        self._spelled_out: Formula | None = None
+        super().__init__(RELATION, variables)
+        _set_survey(self, (self.scope, allowed.size))
+        assign(self, "allowed", allowed)
+        assign(self, "_spelled_out", None)
 
     @property
     def spelled_out(self) -> Formula:
@@ -163,17 +331,33 @@ class Relation(Formula):
             )
 
         if self._spelled_out is None:
-            self._spelled_out = branching(self.allowed.tobytes(), 0)
-        return self._spelled_out
+            assign(self, "_spelled_out", branching(self.allowed.tobytes(), 0))
+        return cast(Formula, self._spelled_out)
+
+    def meaning(self, algebra: Algebra[T], parts: Sequence[T], memo: dict[Formula, T]) -> T:
+        return interpret(self.spelled_out, algebra, memo)
+
+    def _recipe(self) -> tuple[Callable[..., Formula], tuple[object, ...]]:
+        return Relation, (self.scope, self.allowed)
 
 
-_intern = InternTable[Formula]().intern
+_nodes = InternTable[Formula]()
+_known, intern_formula = _nodes.get, _nodes.intern
 
 
 def _node(kind: Kind, args: tuple[Formula, ...]) -> Formula:
+    key = kind, args
+    if (node := _known(key)) is not None:
+        return node
     node = object.__new__(Formula)
-    node.kind, node.args, node._survey = kind, args, None
-    return _intern((kind, args), node)
+    _set_kind(node, kind)
+    _set_args(node, args)
+    _set_survey(node, None)
+    return intern_formula(key, node)
+
+
+def _connective(kind: Kind, *args: Formula) -> Formula:
+    return _node(kind, args)
 
 
 TRUE = _node(AND, ())
@@ -183,15 +367,20 @@ _WHEN_TRUE = frozenset({1})
 
 def atom(variable: Variable, indices: Iterable[int] = _WHEN_TRUE) -> Formula:
     """`variable` has a value at one of these positions; by default, a Boolean variable is true."""
-    chosen = frozenset(indices)
+    key = variable, (chosen := frozenset(indices))
+    if (node := _known(key)) is not None:
+        return node
     if not chosen or len(chosen) == len(variable.values):
         return TRUE if chosen else FALSE
     if variable.is_boolean and 0 in chosen:
         return negation(atom(variable))
     node = object.__new__(Formula)
-    node.kind, node.args, node._survey = ATOM, (), ((variable,), 1)
-    node.variable, node.indices = variable, chosen
-    return _intern((variable, chosen), node)
+    _set_kind(node, ATOM)
+    _set_args(node, ())
+    _set_survey(node, ((variable,), 1))
+    assign(node, "variable", variable)
+    assign(node, "indices", chosen)
+    return intern_formula(key, node)
 
 
 def assignment(indices: Iterable[tuple[Variable, int]]) -> Formula:
@@ -246,19 +435,54 @@ def equivalence(left: Formula, right: Formula) -> Formula:
     return _node(IFF, (left, right))
 
 
-def _operand(value: object) -> Formula:
+def exclusion(left: Formula, right: Formula) -> Formula:
+    """One but not the other."""
+    if left in (TRUE, FALSE) or right in (TRUE, FALSE):
+        return negation(equivalence(left, right))
+    return _node(XOR, (left, right))
+
+
+def rebuilt(node: Formula, parts: Sequence[Formula]) -> Formula:
+    """A formula like `node`, with `parts` in the place of its `args`."""
+    kind = node.kind
+    if kind is ATOM or kind is RELATION or kind is SAME:
+        return node
+    if kind is NOT:
+        return negation(*parts)
+    if kind is AND:
+        return conjunction(parts)
+    if kind is OR:
+        return disjunction(parts)
+    if kind is IMPLIES:
+        return implication(*parts)
+    if kind is IFF:
+        return equivalence(*parts)
+    if kind is XOR:
+        return exclusion(*parts)
+    if kind is LINEAR:
+        return cast(Defined, node).substituted(parts, {})
+    assert_never(kind)
+
+
+def checked_formula(value: object) -> Formula:
+    """Refuse anything but a formula."""
     if not isinstance(value, Formula):
         raise OcfError(f"only formulas can be joined, not a value of type {type(value).__name__}")
     return value
 
 
-def _from_gates(gates: list[tuple[Any, Any]]) -> Formula:
+def _is_contradiction(formula: Formula) -> bool:
+    by_name: dict[str, Variable] = {}
+    for variable in formula.variables:
+        if by_name.setdefault(variable.name, variable) is not variable:
+            raise OcfError(f"'{variable.name}' has other values in one formula than in the other")
+    return not services.satisfiable(formula)
+
+
+def _from_gates(gates: list[tuple[Callable[..., Formula], tuple[Any, ...], list[int]]]) -> Formula:
     nodes: list[Formula] = []
-    for head, rest in gates:
-        if isinstance(head, Kind):
-            nodes.append(_node(head, tuple(nodes[i] for i in rest)))
-        else:
-            nodes.append(atom(head, rest) if isinstance(head, Variable) else Relation(head, rest))
+    for make, details, positions in gates:
+        nodes.append(make(*details, *(nodes[position] for position in positions)))
     return nodes[-1]
 
 
@@ -288,14 +512,6 @@ def fold(formula: Formula, combine: Callable[[Formula, list[T]], T], memo: dict[
     return memo[formula]
 
 
-class Algebra(Protocol[T]):
-    """What gives formulas a meaning: truth values, arrays, BDDs or a solver's literals."""
-
-    def atom(self, variable: Variable, indices: frozenset[int], /) -> T: ...
-    def negate(self, value: T, /) -> T: ...
-    def conjoin(self, values: Sequence[T], /) -> T: ...
-
-
 def interpret(formula: Formula, algebra: Algebra[T], memo: dict[Formula, T]) -> T:
     """The meaning of a formula. The other connectives are reduced to "and" and "not" here."""
     negate, conjoin = algebra.negate, algebra.conjoin
@@ -310,13 +526,15 @@ def interpret(formula: Formula, algebra: Algebra[T], memo: dict[Formula, T]) -> 
             return negate(conjoin([negate(part) for part in parts]))
         if kind is ATOM:
             return algebra.atom(node.variable, node.indices)
-        if isinstance(node, Relation):
-            return interpret(node.spelled_out, algebra, memo)
-        left, right = parts
-        forward = negate(conjoin([left, negate(right)]))
         if kind is IMPLIES:
-            return forward
-        return conjoin([forward, negate(conjoin([right, negate(left)]))])
+            return negate(conjoin([parts[0], negate(parts[1])]))
+        if kind is IFF:
+            return negate(differ(algebra, *parts))
+        if kind is XOR:
+            return differ(algebra, *parts)
+        if kind is RELATION or kind is LINEAR or kind is SAME:
+            return cast(Defined, node).meaning(algebra, parts, memo)
+        assert_never(kind)
 
     return fold(formula, combine, memo)
 
@@ -325,14 +543,14 @@ class Truth:
     """Truth in one world, which gives the position of each variable's value."""
 
     def __init__(self, world: Mapping[Variable, int]) -> None:
-        self._world = world
+        self.world = world
         self._memo: dict[Formula, bool] = {}
 
     def __call__(self, formula: Formula) -> bool:
         return interpret(formula, self, self._memo)
 
     def atom(self, variable: Variable, indices: frozenset[int]) -> bool:
-        return self._world[variable] in indices
+        return self.world[variable] in indices
 
     def negate(self, value: bool) -> bool:
         return not value
@@ -364,9 +582,14 @@ def conjuncts(formula: Formula) -> list[Formula]:
 
 
 def as_literal(formula: Formula) -> tuple[Variable, frozenset[int]] | None:
-    """For an atom or its negation, the variable and the positions of the values allowed."""
+    """For an atom, a bound such as `age < 18`, or the negation of one: the values that it allows.
+
+    The result is the variable with the positions of those values.
+    """
     if formula.kind is ATOM:
         return formula.variable, formula.indices
-    if formula.kind is NOT and (inner := formula.args[0]).kind is ATOM:
-        return inner.variable, frozenset(range(len(inner.variable.values))) - inner.indices
+    if formula.kind is NOT and (inner := as_literal(formula.args[0])):
+        return inner[0], frozenset(range(len(inner[0].values))) - inner[1]
+    if isinstance(formula, Defined) and (allowed := formula.allowed_positions()) is not None:
+        return formula.scope[0], allowed
     return None

@@ -18,6 +18,11 @@ class InternTable(Generic[T]):
         self._references: dict[Hashable, weakref.ref[T]] = {}
         self._remove = self._references.pop
 
+    def get(self, key: Hashable) -> T | None:
+        """The object that has this key, if there is one."""
+        reference = self._references.get(key)
+        return None if reference is None else reference()
+
     def intern(self, key: Hashable, new: T) -> T:
         """The object that has this key: an earlier one if there is one, or else `new`."""
         reference = self._references.get(key)

@@ -1,6 +1,6 @@
-"""What a formula can do only with help from the layers above logic.
+"""What a formula can do only with help from modules that are built on formulas.
 
-Printing, sympy, BDDs and the SAT solver all depend on formulas, so formulas cannot import them.
+Terms, printing, sympy, BDDs and the SAT solver depend on formulas, so formulas cannot import them.
 `ocflogic.wiring` fills in `services` when the package is imported.
 """
 
@@ -11,18 +11,22 @@ if TYPE_CHECKING:
     from dd.autoref import BDD, Function
     from sympy.logic.boolalg import Boolean
 
+    from ocflogic.logic.expression import Expression
     from ocflogic.logic.formula import Formula
+    from ocflogic.logic.terms import Term
 
 
 class Services:
-    """The functions behind the methods of `Formula` that need another layer."""
+    """The functions behind the methods of `Formula` that need such a module."""
 
     text: Callable[["Formula"], str]
     preview: Callable[["Formula"], str]
+    expression_preview: Callable[["Expression"], str]
     html: Callable[["Formula"], str]
     to_sympy: Callable[["Formula"], "Boolean"]
     to_bdd: Callable[["Formula", "BDD | None"], "Function"]
     satisfiable: Callable[["Formula"], bool]
+    term: Callable[["Formula"], "Term"]
 
 
 services = Services()

@@ -1,10 +1,12 @@
 """A variable and its finite domain."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Set
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
+from ocflogic.logic.frozen import Frozen, assign
 from ocflogic.logic.interning import InternTable
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge, unknown
@@ -15,7 +17,6 @@ Value: TypeAlias = bool | int | str
 Domain: TypeAlias = type[bool] | Iterable[Value]
 
 _BOOLEAN = (False, True)
-_BOOLEAN_INDEX = {"false": 0, "true": 1}
 
 
 def canonical(word: str) -> str:
@@ -30,37 +31,115 @@ def value_text(value: Value) -> str:
     return value if isinstance(value, str) else integer_text(value)
 
 
-class Variable:
-    """A name with a domain. Equal variables are one object."""
+class ValueSet:
+    """The values of a domain. Variables with equal domains share one, however large it is."""
 
-    __slots__ = ("__weakref__", "_index", "is_boolean", "name", "values")
+    __slots__ = ("__weakref__", "_positions", "are_integers", "listed", "values")
+
+    def __init__(self, values: tuple[Value, ...]) -> None:
+        self.values = values
+        self.are_integers = all(type(value) is int for value in values)
+        self.listed: Sequence[Value] = values  # as a range, if they form one
+        if self.are_integers:
+            run = range(int(values[0]), int(values[0]) + len(values))
+            self.listed = run if tuple(run) == values else values
+        self._positions: dict[str, int] | None = None
+
+    @property
+    def positions(self) -> Mapping[str, int]:
+        """The position of each value, by its canonical spelling."""
+        if self._positions is None:
+            self._positions = {canonical(value_text(v)): i for i, v in enumerate(self.values)}
+        return self._positions
+
+
+_BOOLEANS = ValueSet(_BOOLEAN)
+_value_sets = InternTable[ValueSet]()
+
+
+def value_set(name: str, domain: "Domain | ValueSet") -> ValueSet:
+    """Check a domain, whose errors blame `name`."""
+    if isinstance(domain, ValueSet):
+        return domain
+    if domain is bool:
+        return _BOOLEANS
+    if isinstance(domain, range) and (known := _value_sets.get(domain)):
+        return known
+    # Exact types, since True and 1.0 are equal to 1.
+    is_plain = type(domain) in (list, tuple) and {int, str}.issuperset(map(type, domain))
+    if is_plain and (known := _value_sets.get(tuple(domain))):
+        return known
+    values = _checked_domain(name, domain)
+    if values is _BOOLEAN:
+        return _BOOLEANS
+    new = ValueSet(values)
+    if known := _value_sets.get(new.listed):
+        return known
+    if not isinstance(new.listed, range) and len(new.positions) < len(values):
+        ((twice, _),) = Counter(canonical(value_text(value)) for value in values).most_common(1)
+        raise OcfError(f"the domain of '{shorten(name)}' lists '{shorten(twice)}' twice")
+    return _value_sets.intern(values, _value_sets.intern(new.listed, new))
+
+
+class Variable(Frozen):
+    """A name with a domain. It cannot be changed, and equal variables are one object.
+
+    Examples:
+        >>> size = Variable("size", [1, 2, 5])
+        >>> size.values, size.index(5), size.is_integer
+        ((1, 2, 5), 2, True)
+    """
+
+    __slots__ = ("__weakref__", "is_boolean", "name", "value_set", "values")
     name: str
     values: tuple[Value, ...]
     is_boolean: bool
-    _index: dict[str, int]
+    value_set: ValueSet
 
-    def __new__(cls, name: str, domain: Domain = bool) -> "Variable":
+    def __new__(cls, name: str, domain: "Domain | ValueSet" = bool) -> "Variable":
         if not isinstance(name, str) or not name:
             raise OcfError(f"a variable's name must be text, not {shorten(repr(name))}")
-        values = _BOOLEAN if domain is bool else _checked_domain(name, domain)
-        is_boolean = values is _BOOLEAN
-        index = _BOOLEAN_INDEX if is_boolean else _index_by_text(name, values)
+        values = value_set(name, domain)
         self = object.__new__(cls)
-        self.name, self.values, self.is_boolean, self._index = name, values, is_boolean, index
-        return _variables.intern((name, is_boolean, values), self)
+        assign(self, "name", name)
+        assign(self, "values", values.values)
+        assign(self, "is_boolean", values is _BOOLEANS)
+        assign(self, "value_set", values)
+        return _variables.intern((name, values), self)
 
     @property
     def domain(self) -> Domain:
-        """The domain as `Signature` takes it."""
-        return bool if self.is_boolean else self.values
+        """The domain as `Signature` takes it. Consecutive integers come as a `range`."""
+        return bool if self.is_boolean else self.value_set.listed
+
+    @property
+    def is_integer(self) -> bool:
+        """Whether all values are integers, so that the variable can stand in a term."""
+        return self.value_set.are_integers
+
+    @property
+    def integers(self) -> Sequence[int]:
+        """The values of a variable that `is_integer`."""
+        return cast("Sequence[int]", self.value_set.listed)
+
+    def position(self, text: str) -> int | None:
+        """The position of the value that is spelled so, if there is one."""
+        return self.value_set.positions.get(canonical(text))
 
     def index(self, value: Value) -> int:
         """The position of a value, or of its spelling, in the domain."""
-        text = canonical(value_text(_checked_value(self.name, value)))
-        if text not in self._index:
+        if type(value) is bool and self.is_boolean:
+            return int(value)
+        if type(value) is int and type(run := self.value_set.listed) is range and value in run:
+            return value - run.start
+        if type(value) is str and (known := self.value_set.positions.get(value)) is not None:
+            return known
+        text = value_text(checked_value(self.name, value))
+        position = self.position(text)
+        if position is None:
             what = f"'{shorten(self.name)}' has no value"
-            raise OcfError(unknown(what, text, self._index))
-        return self._index[text]
+            raise OcfError(unknown(what, text, self.value_set.positions))
+        return position
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Variable, (self.name, self.domain)
@@ -77,7 +156,7 @@ def _checked_domain(name: str, domain: object) -> tuple[Value, ...]:
     single = isinstance(domain, str | bytes | Mapping | type) or getattr(domain, "ndim", 1) == 0
     if single or not isinstance(domain, Iterable):
         raise OcfError(f"the domain of '{name}' must be bool or a list of values")
-    values = [_checked_value(name, value) for value in islice(domain, limits.DOMAIN_SIZE + 1)]
+    values = [checked_value(name, value) for value in islice(domain, limits.DOMAIN_SIZE + 1)]
     if not values:
         raise OcfError(f"the domain of '{name}' is empty")
     if len(values) > limits.DOMAIN_SIZE:
@@ -91,7 +170,7 @@ def _checked_domain(name: str, domain: object) -> tuple[Value, ...]:
     return tuple(values)
 
 
-def _checked_value(name: str, value: object) -> Value:
+def checked_value(name: str, value: object) -> Value:
     if type(value).__name__ == "bool":  # Python's or numpy's
         return bool(value)
     if isinstance(value, str):
@@ -99,12 +178,3 @@ def _checked_value(name: str, value: object) -> Value:
     if (number := as_integer(value)) is not None:
         return within_limit(number)
     raise OcfError(f"a value of '{name}' must be text or an integer, not {shorten(repr(value))}")
-
-
-def _index_by_text(name: str, values: tuple[Value, ...]) -> dict[str, int]:
-    index: dict[str, int] = {}
-    for position, value in enumerate(values):
-        text = canonical(value_text(value))
-        if index.setdefault(text, position) != position:
-            raise OcfError(f"the domain of '{shorten(name)}' lists '{shorten(text)}' twice")
-    return index

@@ -4,9 +4,11 @@ import sys
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, NamedTuple
 
+from ocflogic.logic.arithmetic import Arithmetic, Linear
 from ocflogic.logic.bits import bit_count, code_among
 from ocflogic.logic.components import components, decision_order, variables_of
 from ocflogic.logic.formula import (
@@ -22,6 +24,8 @@ from ocflogic.logic.formula import (
 )
 from ocflogic.logic.signature import world_count
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers.bdd_support import bit_names, room_to_recurse
+from ocflogic.solvers.inequality import Summand, by_diagram
 from ocflogic.support import limits
 from ocflogic.support.deadline import check_deadline, holding
 from ocflogic.support.errors import OcfError, TooLarge
@@ -29,6 +33,7 @@ from ocflogic.support.errors import OcfError, TooLarge
 Node = Any  # a dd Function. A false one is truthy, so compare it with `Diagrams.false`.
 
 _MEMORY = 256 * 2**20
+_SHALLOW_BITS = 100
 
 
 @cache
@@ -40,7 +45,12 @@ def bdd_module() -> Any:
 
 
 def bdd_backend() -> str:
-    """Which BDD library is in use: "dd.cudd" or "dd.autoref"."""
+    """Which BDD library is in use: "dd.cudd" or the slower "dd.autoref".
+
+    Examples:
+        >>> bdd_backend() in ("dd.cudd", "dd.autoref")
+        True
+    """
     return str(bdd_module().__name__)
 
 
@@ -83,6 +93,7 @@ class Diagrams:
         self._in_python = not type(self.manager).__module__.endswith("cudd")
         self._bits: dict[Variable, list[str]] = {}
         self._owner: dict[str, Variable] = {}
+        self.arithmetic = _BddArithmetic(weakref.proxy(self))
 
     def node(self, formula: Formula) -> Node:
         """The BDD of a formula. It is arbitrary on codes that spell no value; see `valid`."""
@@ -93,36 +104,45 @@ class Diagrams:
     def valid(self, variables: Iterable[Variable]) -> Node:
         """The codes that spell values."""
         partial = (v for v in variables if len(v.values) < 1 << bit_count(v))
-        return self.conjoin([self.atom(v, frozenset(range(len(v.values)))) for v in partial])
+        return self.conjoin(
+            [code_among(range(len(v.values)), self._spelling(v), self) for v in partial]
+        )
 
     def models(self, formula: Formula) -> Node:
         """The BDD of a formula, false on codes that spell no value."""
         return self.both(self.node(formula), self.valid(formula.variables))
 
     def declare(self, variables: Iterable[Variable]) -> None:
-        """Give variables their places in the order. A bit is named `variable` or `variable#k`."""
+        """Give variables their places in the order."""
         new = [variable for variable in variables if variable not in self._bits]
         if len(self._owner) + sum(map(bit_count, new)) > limits.BDD_BITS:
             raise TooLarge(f"this needs a BDD over more than {limits.BDD_BITS:,} bits, the limit")
         for variable in new:
-            numbered = [f"{variable.name}#{k}" for k in reversed(range(bit_count(variable)))]
-            names = [variable.name] if variable.is_boolean else numbered
+            names = bit_names(variable)
             for position, name in enumerate(names):
                 while name in self._owner:
-                    names[position] = name = name + "#"
+                    names[position] = name = name + "'"
                 self.manager.add_var(name)
                 self._owner[name] = variable
             self._bits[variable] = names
-        if self._in_python:  # whose operations recurse once for each bit
-            sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + 2 * len(self._owner)))
 
     def atom(self, variable: Variable, indices: frozenset[int]) -> Node:
+        return code_among(indices, self._spelling(variable), self, len(variable.values))
+
+    def _spelling(self, variable: Variable) -> list[Node]:
         self.declare([variable])
-        bits = [self.manager.var(name) for name in self._bits[variable]]
-        return code_among(sorted(indices), bits, self)
+        return [self.manager.var(name) for name in self._bits[variable]]
 
     def negate(self, node: Node) -> Node:
-        return ~node
+        return -node if type(node) is int else ~node  # the nodes of `dd.bdd` are integers
+
+    def choose(self, condition: Node, high: Node, low: Node) -> Node:
+        """The BDD that is `high` where the condition holds, and `low` elsewhere."""
+        return self._guarded(self.manager.ite, condition, high, low)
+
+    def level(self, node: Node) -> int:
+        """The place in the order of the first bit that a BDD tests."""
+        return int(self.manager.succ(node)[0] if self._in_python else node.level)
 
     def conjoin(self, nodes: Sequence[Node]) -> Node:
         # In pairs: a running product would be rebuilt once for each part.
@@ -145,25 +165,40 @@ class Diagrams:
         bits = [name for variable in variables for name in self._bits.get(variable, ())]
         return self._guarded(self.manager.exist, bits, node) if bits else node
 
+    def _deep(self) -> AbstractContextManager[None]:
+        """Without CUDD, operations recurse once for each bit."""
+        if self._in_python and len(self.manager.vars) > _SHALLOW_BITS:
+            return room_to_recurse(2 * len(self.manager.vars))
+        return nullcontext()
+
+    def _size(self, node: Node) -> int:
+        with self._deep():
+            return int(node.dag_size)
+
     def _guarded(self, operation: Callable[..., Node], *operands: Any) -> Node:
         check_deadline()
         try:
-            result = operation(*operands)
+            if self._in_python:
+                with self._deep():
+                    result = operation(*operands)
+            else:
+                result = operation(*operands)
         except (RuntimeError, ValueError, MemoryError):  # how dd reports that memory ran out
             raise _too_many_nodes() from None
         if self._work is not None:
-            self._work -= 10 + result.dag_size
+            self._work -= 10 + self._size(result)
             if self._work < 0:
                 raise _too_many_nodes()
         if self._in_python and len(self.manager) > limits.BDD_NODES:
-            self.manager.collect_garbage()
+            if type(result) is not int:  # else nothing marks the nodes that are in use
+                self.manager.collect_garbage()
             if len(self.manager) > limits.BDD_NODES // 2:
                 raise _too_many_nodes()
         return result
 
     def decisions(self, root: Node) -> tuple[int, dict[int, Decision]]:
         """A BDD as plain data: the root's number, and the inner nodes, children first."""
-        if root.dag_size > limits.BDD_NODES:
+        if self._size(root) > limits.BDD_NODES:
             raise _too_many_nodes()
         numbers = {int(self.false): NO, int(self.true): YES}
         decisions: dict[int, Decision] = {}
@@ -225,6 +260,24 @@ class Diagrams:
         return counts[root]
 
 
+class _BddArithmetic(Arithmetic[Node]):
+    """Builds an inequality's diagram from the bottom up, in the manager's order of the bits."""
+
+    algebra: Diagrams
+
+    def compared(self, linear: Linear, parts: Sequence[Node]) -> Node:
+        bits, bound = self.weighted_bits(linear, parts)
+        bits.sort(key=lambda weighted: self.algebra.level(weighted[1]))
+        summands = [Summand((0, weight), [bit]) for weight, bit in bits]
+        node = by_diagram(self, summands, bound, linear.exact, limits.BDD_NODES, self._choice)
+        if node is None:
+            raise _too_many_nodes()
+        return node
+
+    def _choice(self, reached: Sequence[Node], children: Sequence[Node]) -> Node:
+        return self.algebra.choose(reached[0], children[1], children[0])
+
+
 def decision_formula(variable: Variable, cases: Iterable[tuple[list[int], Formula]]) -> Formula:
     """For each case: the variable has one of its values, and its formula holds."""
     return disjunction(conjunction((atom(variable, values), rest)) for values, rest in cases)
@@ -264,4 +317,10 @@ def to_bdd(formula: Formula, manager: Any = None) -> Node:
     if manager is not None and not hasattr(manager, "add_var"):
         raise OcfError("the manager must be a dd BDD")
     with holding(_shared_lock):
-        return Diagrams(_shared_manager() if manager is None else manager).models(formula)
+        manager = _shared_manager() if manager is None else manager
+        # Reordering would drop those nodes of `dd.bdd` that nobody has referenced yet.
+        reordering = manager.configure(reordering=False)["reordering"]
+        try:
+            return Diagrams(manager).models(formula)
+        finally:
+            manager.configure(reordering=reordering)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import neg
 from typing import Any, cast
 
-from ocflogic.logic.components import variables_of
 from ocflogic.logic.cost_table import Term, as_formulas
 from ocflogic.logic.formula import (
     FALSE,

@@ -6,7 +6,7 @@ from itertools import compress, islice, product
 import pysolvers
 from pysat.solvers import Glucose4
 
-from ocflogic.logic.bits import bit_count, code_among, decode
+from ocflogic.logic.bits import bit_count, code_among
 from ocflogic.logic.cost_table import CostTable, Term
 from ocflogic.logic.formula import AND, ATOM, NOT, OR, Formula, Relation, interpret, subformulas
 from ocflogic.logic.variable import Variable

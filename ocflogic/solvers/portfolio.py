@@ -11,7 +11,6 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
-from ocflogic.logic.components import variables_of
 from ocflogic.logic.cost_table import CostTable, Term, height
 from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, negation
 from ocflogic.logic.variable import Variable

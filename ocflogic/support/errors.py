@@ -11,10 +11,11 @@ _EXCERPT = 60
 class OcfError(Exception):
     """Bad input. `cause` says what is wrong; `file`, `line` and `column` say where, if known.
 
-    >>> print(OcfError("undeclared name 'b'").at("a or b", 5, "birds.ocf"))
-    birds.ocf, line 1, column 6: undeclared name 'b'
-      a or b
-           ^
+    Examples:
+        >>> print(OcfError("undeclared name 'b'").at("a or b", 5, "birds.ocf"))
+        birds.ocf, line 1, column 6: undeclared name 'b'
+          a or b
+               ^
     """
 
     def __init__(self, cause: str) -> None:
@@ -26,7 +27,13 @@ class OcfError(Exception):
         self._excerpt = ""
 
     def at(self, text: str, offset: int, file: str | None = None) -> Self:
-        """Point at a character of `text`, unless the error points somewhere already."""
+        """Point at a character of `text`, unless the error points somewhere already.
+
+        Examples:
+            >>> error = OcfError("unexpected 'b'").at("var a\\nrank a b", 13)
+            >>> error.line, error.column
+            (2, 8)
+        """
         if self.line is None and self.file is None:
             start = text.rfind("\n", 0, offset) + 1
             self.line = text.count("\n", 0, offset) + 1
@@ -38,7 +45,12 @@ class OcfError(Exception):
         return self.in_file(file)
 
     def in_file(self, file: str | None) -> Self:
-        """Name the file, unless the error names one already."""
+        """Name the file, unless the error names one already.
+
+        Examples:
+            >>> print(OcfError("it is empty").in_file("birds.cl"))
+            birds.cl: it is empty
+        """
         self.file = self.file or file
         return self
 
@@ -53,31 +65,34 @@ class OcfError(Exception):
 class Undecided(OcfError):
     """Time ran out before the answer was found. It is neither yes nor no.
 
-    >>> from ocflogic import Ranking, time_limit
-    >>> with time_limit(0):
-    ...     Ranking.uniform(["a"]).rank("a")
-    Traceback (most recent call last):
-    ocflogic.support.errors.Undecided: undecided: the time limit ran out
+    Examples:
+        >>> from ocflogic import Ranking, time_limit
+        >>> with time_limit(0):
+        ...     Ranking.uniform(["a"]).rank("a")
+        Traceback (most recent call last):
+        ocflogic.support.errors.Undecided: undecided: the time limit ran out
     """
 
 
 class TooLarge(OcfError):
     """The input, or the answer to it, is past a stated limit.
 
-    >>> from ocflogic import Signature
-    >>> Signature({"n": range(10**9)})
-    Traceback (most recent call last):
-    ocflogic.support.errors.TooLarge: 'n' has more than 100,000 values, which is the limit
+    Examples:
+        >>> from ocflogic import Signature
+        >>> Signature({"n": range(10**9)})
+        Traceback (most recent call last):
+        ocflogic.support.errors.TooLarge: 'n' has more than 100,000 values, which is the limit
     """
 
 
 def unknown(what: str, word: object, choices: Iterable[str]) -> str:
     """Word the cause for a name that is not among `choices`, with the one it may be a slip for.
 
-    >>> unknown("undeclared name", "brid", ["bird", "flies"])
-    "undeclared name 'brid'; did you mean 'bird'? (choices: bird, flies)"
-    >>> unknown("undeclared name", "fish", ["bird", "flies"])
-    "undeclared name 'fish' (choices: bird, flies)"
+    Examples:
+        >>> unknown("undeclared name", "brid", ["bird", "flies"])
+        "undeclared name 'brid'; did you mean 'bird'? (choices: bird, flies)"
+        >>> unknown("undeclared name", "fish", ["bird", "flies"])
+        "undeclared name 'fish' (choices: bird, flies)"
     """
     text = shorten(str(word))
     names = list(choices)

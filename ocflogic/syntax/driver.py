@@ -2,22 +2,24 @@
 
 Lark turns a grammar into LALR tables. The loop here runs them several times faster than Lark's
 own, since it makes no token objects and works out positions only for errors. It never recurses.
+`benchmarks/parsing.py` compares the two.
 
 A word may fit two terminals, as a keyword also fits NAME. The one of higher priority is tried
 first and the other where that has no place, so keywords stay usable as names.
 """
 
-import os
 import re
 import sys
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge
+from ocflogic.syntax.characters import stray_character
+from ocflogic.syntax.tables import load_tables, own_name
 from ocflogic.text import shorten
 
 END = "$END"
@@ -29,11 +31,26 @@ class Unfinished(OcfError):
 
 
 class BadWord(OcfError):
-    """Raised by a builder to blame the latest occurrence of a word."""
+    """Raised by a builder to blame the latest occurrence of a word, or else of the next one."""
 
-    def __init__(self, cause: str, word: str = "") -> None:
+    def __init__(self, cause: str, *words: str) -> None:
         super().__init__(cause)
-        self.word = word
+        self.words = words
+
+
+class Tree(NamedTuple):
+    """A call of a builder's method that is put off, and the index of the word after its text."""
+
+    method: str
+    parts: list["Tree | str"]
+    end: int
+
+
+class FailedAt(Exception):
+    """Carries an error out of a `Tree`, with that tree's `end`."""
+
+    def __init__(self, error: OcfError, end: int) -> None:
+        self.error, self.end = error, end
 
 
 class Builder:
@@ -50,12 +67,22 @@ class Builder:
         """A better cause for a syntax error at `words[index]`, and the word to point at."""
         return None
 
+    def defers(self, words: Sequence[str]) -> bool:
+        """Whether to parse these words into a `Tree` for `evaluate`, not call methods at once."""
+        return False
 
-class _Reduction(NamedTuple):
+    def evaluate(self, tree: Tree) -> Any:
+        """The value of a whole text whose calls were put off."""
+        raise NotImplementedError
+
+
+class Reduction(NamedTuple):
+    """How the values of a rule's parts become the rule's value."""
+
     size: int
     origin: str
     passed: int | None  # the position of the one part that is the rule's value
-    kept: tuple[tuple[int, bool], ...]  # the positions of parts, and whether each is spliced
+    kept: Sequence[tuple[int, bool]]  # the positions of parts, and whether each is spliced
     method: str | None
     collapses: bool
 
@@ -64,37 +91,23 @@ class Grammar:
     """A grammar file and its tables. Its terminals must have no capturing groups."""
 
     def __init__(self, name: str, starts: Sequence[str]) -> None:
-        from lark import Lark
-
-        lark = Lark.open(
-            os.path.join(grammar_folder(), f"{name}.lark"),
-            parser="lalr",
-            lexer="basic",
-            start=list(starts),
-            maybe_placeholders=False,
-        )
-        ignored = [t.pattern.to_regexp() for t in lark.terminals if t.name in lark.ignore_tokens]
-        terminals = [t for t in lark.terminals if t.name not in lark.ignore_tokens]
-        terminals.sort(key=lambda t: (-min(t.pattern.max_width, 1000), t.priority))
-        longest_first = "|".join(t.pattern.to_regexp() for t in terminals)
-        self._scanner = re.compile(rf"(?:{'|'.join(ignored)})*+({longest_first}|[\s\S]|\Z)")
-        terminals.sort(key=lambda t: (-t.priority, t.pattern.type != "str"))
-        self._terminals = [(t.name, t.pattern.to_regexp()) for t in terminals]
-        self._first_kind = _classifier(self._terminals)
-        self._literals = {
-            t.name: f"'{t.pattern.value}'" for t in terminals if t.pattern.type == "str"
-        }
-
-        table = lark.parse_interactive("", starts[0]).parser_state.parse_conf.parse_table
-        states: dict[Any, dict[str, Any]] = {state: {} for state in table.states}
-        reduction = cache(_reduction)
-        for state, actions in table.states.items():
-            for symbol, (action, target) in actions.items():
-                shifts = action.name == "Shift"
-                states[state][str(symbol)] = states[target] if shifts else reduction(target)
-        self._starts = {start: states[table.start_states[start]] for start in starts}
-        for start in starts:
-            states[table.end_states[start]][END] = {}  # shifting the end accepts
+        tables = load_tables(name, starts)
+        self._scanner = re.compile(tables["scanner"])
+        self._terminals = tables["terminals"]
+        self._first_kind = re.compile("|".join(f"({p})" for _, p in self._terminals)).fullmatch
+        self._literals = {kind: f"'{text}'" for kind, text in tables["literals"].items()}
+        self._name = next(kind for kind, _ in self._terminals if own_name(kind) == "NAME")
+        reductions = [Reduction(*rule) for rule in tables["rules"]]
+        # A state maps each symbol to the next state or to a reduction.
+        states: list[dict[str, Any]] = [{} for _ in tables["states"]]
+        for state, (shifts, complete) in zip(states, tables["states"], strict=True):
+            for symbol, target in shifts.items():
+                state[symbol] = states[target]
+            for rule, symbols in complete.items():
+                state.update(dict.fromkeys(symbols.split(), reductions[int(rule)]))
+        self._starts = {start: states[first] for start, (first, _) in tables["starts"].items()}
+        for _, last in tables["starts"].values():
+            states[last][END] = {}  # shifting the end accepts
 
     def keywords(self, start: str | None = None) -> list[str]:
         """The grammar's literal words, or those that the rule `start` can begin with."""
@@ -115,11 +128,11 @@ class Grammar:
 
     def kind(self, word: str) -> str:
         """The name of the terminal that a word fits first, without any underscore before it."""
-        return _own_name(self._terminal(word))
+        return own_name(self._terminal(word))
 
     def _terminal(self, word: str) -> str:
         match = self._first_kind(word)
-        return self._terminals[int(match.lastindex) - 1][0] if match else "?"
+        return self._terminals[match.lastindex - 1][0] if match and match.lastindex else "?"
 
     def matches(self, text: str) -> Iterator[re.Match[str]]:
         """The tokens as regular-expression matches, whose group 1 is the word."""
@@ -173,9 +186,15 @@ class Grammar:
         start: str,
         builder: Builder,
         locate: Callable[[OcfError, int], OcfError],
+        names: Iterable[str] = (),
     ) -> Any:
-        """Read tokens as the rule `start`; `locate` points an error at the word of an index."""
-        kinds = {"": END}
+        """Read tokens as the rule `start`; `locate` points an error at the word of an index.
+
+        The keywords in `names` are tried as names first.
+        """
+        kinds = dict.fromkeys(names, self._name)
+        kinds[""] = END
+        deferred = builder.defers(words)
         state = self._starts[start]
         states = [state]
         values: list[Any] = []
@@ -184,7 +203,11 @@ class Grammar:
             for index, word in enumerate(words):
                 kind = kinds.get(word)
                 if kind is None:
-                    kind = kinds[word] = self._terminal(word)
+                    kinds[word] = self._terminal(word)
+                    plain = word.isascii() or kinds[word] != self._name
+                    if not plain and (stray := stray_character(word)):
+                        raise OcfError(stray)
+                    kind = kinds[word]
                 while True:
                     action = state.get(kind)
                     if type(action) is dict:
@@ -216,19 +239,35 @@ class Grammar:
                                 value = values[base + position]
                         if collapses and len(value) == 1:
                             value = value[0]
+                        elif method is not None and deferred:
+                            value = Tree(method, value, index)
                         elif method is not None:
                             value = getattr(builder, method)(*value)
                     del values[base:], states[base + 1 :]
                     state = states[-1][origin]
                     states.append(state)
                     values.append(value)
-        except BadWord as error:
-            blamed = next((i for i in range(index - 1, -1, -1) if words[i] == error.word), index)
-            raise locate(OcfError(error.cause), blamed) from None
+            return builder.evaluate(values[0]) if deferred else values[0]
+        except FailedAt as failure:
+            raise locate(*_blamed(failure.error, words, failure.end)) from None
         except OcfError as error:
-            # Past a syntax error, the culprit is what was just read, not the word after it.
-            raise locate(error, index if kind is None else max(0, index - 1)) from None
-        return values[0]
+            # A builder's error is about what was just read, a syntax error about the next word.
+            raise locate(
+                *((error, index) if kind is None else _blamed(error, words, index))
+            ) from None
+
+    def expected(self, words: Sequence[str], start: str, builder: Builder) -> set[str]:
+        """What can follow these words: the text of literals, and the names of other terminals."""
+        states = [self._starts[start]]
+        for word in words:
+            first = self._terminal(word)
+            fitting = (k for k in (first, self._name) if _advanced(states, k) is not None)
+            kind = next(fitting, None)
+            if kind is None or (kind != first and word in builder.reserved):
+                return set()
+            states = _advanced(states, kind) or []
+        kinds = (kind for kind, _ in self._terminals if _advanced(states, kind) is not None)
+        return {self._literals[k][1:-1] if k in self._literals else own_name(k) for k in kinds}
 
     def _other_kind(
         self, word: str, kind: str, state: Mapping[str, Any], builder: Builder
@@ -249,8 +288,8 @@ class Grammar:
         if unclosed and not words[index]:
             return f"this '{words[unclosed[-1]]}' is never closed", unclosed[-1]
         descriptions = {END: "the end", **self._literals, **builder.descriptions}
-        kinds = [kind for kind in (*dict(self._terminals), END) if _accepts(states, kind)]
-        described = (descriptions.get(_own_name(k), descriptions.get(k, "")) for k in kinds)
+        kinds = [kind for kind in (*dict(self._terminals), END) if _advanced(states, kind)]
+        described = (descriptions.get(own_name(k), descriptions.get(k, "")) for k in kinds)
         expected = [text for text in dict.fromkeys(described) if text]
         found = (
             f"unexpected '{shorten(words[index])}'" if words[index] else "the text ends too early"
@@ -261,52 +300,36 @@ class Grammar:
         return f"{found}; expected {listed}", index
 
 
-def grammar_folder() -> str:
-    """Where the grammars are: inside an installed package, or beside it in a checkout."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    installed = os.path.join(package, "grammar")
-    return (
-        installed if os.path.isdir(installed) else os.path.join(os.path.dirname(package), "grammar")
-    )
-
-
 @cache
 def load_grammar(name: str, *starts: str) -> Grammar:
     """The grammar `grammar/<name>.lark`, built on first use."""
     return Grammar(name, starts)
 
 
-def _classifier(terminals: Sequence[tuple[str, str]]) -> Callable[[str], Any]:
-    return re.compile("|".join(f"({pattern})" for _, pattern in terminals)).fullmatch
+def _blamed(error: OcfError, words: Sequence[str], end: int) -> tuple[OcfError, int]:
+    """A builder's error about the words before `end`, and the word that it should point at."""
+    last = max(0, end - 1)
+    if not isinstance(error, BadWord):
+        return error, last
+    found = (i for word in error.words for i in range(last, -1, -1) if _stands(word, words, i))
+    return OcfError(error.cause), next(found, last)
 
 
-def _own_name(symbol: str) -> str:
-    """A name without the prefix that `%import` gives it."""
-    return symbol.rpartition("__")[2].lstrip("_")
+def _stands(word: str, words: Sequence[str], index: int) -> bool:
+    """Whether a word starts here. A builder joins several into one, as in `p(a, b)` or `-1`."""
+    if word[:1] != "-" and not word.endswith(")"):
+        return words[index] == word
+    joined = "".join(words[index : index + len(word)]) if word.startswith(words[index]) else ""
+    return joined.startswith(word.replace(", ", ","))
 
 
-def _reduction(rule: Any) -> _Reduction:
-    origin = str(rule.origin.name)
-    kept = tuple(
-        (position, not symbol.is_term and symbol.name.startswith("_"))
-        for position, symbol in enumerate(rule.expansion)
-        if not (symbol.is_term and symbol.filter_out)
-    )
-    collapses = bool(rule.options.expand1) and not rule.alias
-    method = None if origin.startswith("_") else _own_name(rule.alias or origin)
-    passes = len(kept) == 1 and (method is None if kept[0][1] else collapses)
-    return _Reduction(
-        len(rule.expansion), origin, kept[0][0] if passes else None, kept, method, collapses
-    )
-
-
-def _accepts(states: list[dict[str, Any]], kind: str) -> bool:
-    """Whether a terminal could come next. LALR's own rows list too many."""
+def _advanced(states: list[dict[str, Any]], kind: str) -> list[dict[str, Any]] | None:
+    """The stack of states after a terminal, if that could come next. LALR's rows list too many."""
     stack = states.copy()
-    while isinstance(action := stack[-1].get(kind), _Reduction):
+    while isinstance(action := stack[-1].get(kind), Reduction):
         del stack[len(stack) - action.size :]
         stack.append(stack[-1][action.origin])
-    return action is not None
+    return None if action is None else [*stack, action]
 
 
 def _unclosed(words: Sequence[str]) -> list[int]:

@@ -1,10 +1,11 @@
 """Formulas as text that parses again."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from ocflogic.logic.comparison import Comparison, Same
+from ocflogic.logic.expression import Expression
 from ocflogic.logic.formula import (
     AND,
     ATOM,
@@ -12,14 +13,15 @@ from ocflogic.logic.formula import (
     IMPLIES,
     NOT,
     OR,
-    RELATION,
     TRUE,
+    XOR,
     Formula,
     Kind,
     Relation,
     fold,
 )
-from ocflogic.logic.variable import Value, value_text
+from ocflogic.logic.names import word as word
+from ocflogic.logic.variable import Value, Variable
 from ocflogic.support import limits
 from ocflogic.support.errors import TooLarge
 from ocflogic.text import shorten
@@ -27,23 +29,9 @@ from ocflogic.text import shorten
 if TYPE_CHECKING:
     from ocflogic.logic.conditional import Conditional
 
-RESERVED = frozenset({"and", "or", "not", "in", "true", "false"})
-_TIGHTNESS = {IFF: 0, IMPLIES: 1, OR: 2, AND: 3, NOT: 4, ATOM: 5, RELATION: 5}
-_DIGITS_FIRST = re.compile(r"\w+", re.ASCII)
-
-
-def word(value: Value) -> str:
-    """A name or value, in quotes if it would not be read back without them."""
-    text = value_text(value)
-    if not isinstance(value, str):
-        return text
-    plain = text.isidentifier() or (_DIGITS_FIRST.fullmatch(text) and not text.isdigit())
-    if plain and text.isprintable() and text not in RESERVED:
-        return text
-    import json
-
-    quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in quoted)
+# Whatever is no connective binds tightest.
+_TIGHTNESS = {IFF: 0, IMPLIES: 1, XOR: 2, OR: 3, AND: 4, NOT: 5}
+_LEAF_TIGHTNESS = 6
 
 
 class Spelling(NamedTuple):
@@ -53,8 +41,10 @@ class Spelling(NamedTuple):
     word: Callable[[Value], str]
 
 
-PLAIN = Spelling({NOT: "not ", AND: " and ", OR: " or ", IMPLIES: " -> ", IFF: " <-> "}, word)
-SYMBOLS = Spelling({NOT: "¬", AND: " ∧ ", OR: " ∨ ", IMPLIES: " → ", IFF: " ↔ "}, word)
+PLAIN = Spelling(
+    {NOT: "not ", AND: " and ", OR: " or ", XOR: " xor ", IMPLIES: " -> ", IFF: " <-> "}, word
+)
+SYMBOLS = Spelling({NOT: "¬", AND: " ∧ ", OR: " ∨ ", XOR: " ⊕ ", IMPLIES: " → ", IFF: " ↔ "}, word)
 
 
 def formula_text(formula: Formula, spelling: Spelling = PLAIN) -> str:
@@ -77,6 +67,12 @@ def preview(formula: Formula, length: int = 300, spelling: Spelling = PLAIN) -> 
         if len(text) > length:
             break
     return shorten(text, length)
+
+
+def expression_preview(expression: Expression) -> str:
+    """The start of an integer term."""
+    parts = islice(_summands(expression, PLAIN), 300)
+    return shorten("".join(p if isinstance(p, str) else preview(p) for p in parts), 300)
 
 
 def query_preview(query: "Formula | Conditional") -> str:
@@ -106,6 +102,8 @@ def pieces(
             yield names[node]
         elif isinstance(node, Relation):
             stack += [")", node.spelled_out, "("]
+        elif isinstance(node, Comparison):
+            stack.extend(reversed(_comparison(node, spelling)))
         elif (leaf := _leaf(node, spelling)) is not None:
             yield leaf
         else:
@@ -120,13 +118,17 @@ def pieces(
 
 def _needs_no_brackets(kind: Kind, position: int, arg: Formula) -> bool:
     if arg.kind is kind:
-        return (kind, position) in ((IMPLIES, 1), (IFF, 0))
-    return _TIGHTNESS[arg.kind] > _TIGHTNESS[kind]
+        return (kind, position) in ((IMPLIES, 1), (IFF, 0), (XOR, 0))
+    return _TIGHTNESS.get(arg.kind, _LEAF_TIGHTNESS) > _TIGHTNESS[kind]
 
 
 def _leaf(node: Formula, spelling: Spelling) -> str | None:
     negated = node.kind is NOT
     inner = node.args[0] if negated else node
+    if isinstance(inner, Same):
+        return _between_variables(
+            inner.scope[0], "!=" if negated else "=", inner.scope[1], spelling
+        )
     if inner.kind is not ATOM:
         return None if node.args else spelling.word(node is TRUE)
     variable = inner.variable
@@ -135,15 +137,61 @@ def _leaf(node: Formula, spelling: Spelling) -> str | None:
         return None
     if variable.is_boolean:
         return name
-    values = ", ".join(_spans([variable.values[i] for i in sorted(inner.indices)], spelling))
+    values = values_text([variable.values[i] for i in sorted(inner.indices)], spelling)
     if len(inner.indices) > 1:
         return f"{name} in {{{values}}}"
     return f"{name} != {values}" if negated else f"{name} = {values}"
 
 
-def _spans(values: list[Value], spelling: Spelling) -> Iterator[str]:
-    """Values as words, with four or more consecutive integers as a range."""
+def _between_variables(left: Variable, sign: str, right: Variable, spelling: Spelling) -> str:
+    name = spelling.word(right.name)
+    # Without the parentheses, it would be read as the value of that name.
+    clashes = left.position(right.name) is not None
+    return f"{spelling.word(left.name)} {sign} {f'({name})' if clashes else name}"
 
+
+def _comparison(node: Comparison, spelling: Spelling) -> list[Formula | str]:
+    match node.left.summands, node.sign, node.right.summands:
+        case [(1, Variable() as left)], "=" | "!=", [(1, Variable() as right)]:
+            return [_between_variables(left, node.sign, right, spelling)]
+    return [*_summands(node.left, spelling), f" {node.sign} ", *_summands(node.right, spelling)]
+
+
+def _summands(expression: Expression, spelling: Spelling) -> Iterator[Formula | str]:
+    """The text of a term, but for the formulas that it counts."""
+    listed = expression.is_listed
+    if listed:
+        yield "sum("
+    for position, (coefficient, item) in enumerate(expression.summands):
+        if listed or not position:
+            yield ", " * bool(position) + "-" * (coefficient < 0)
+        else:
+            yield " - " if coefficient < 0 else " + "
+        factor = spelling.word(abs(coefficient))
+        alone = listed and coefficient == 1
+        if item is None:
+            yield factor
+        elif isinstance(item, Formula):
+            is_name = item.kind is ATOM and item.variable.is_boolean
+            yield "" if alone or (is_name and factor == "1") else f"{factor} * "
+            yield from (item,) if alone or is_name else ("(", item, ")")
+        else:
+            yield "" if factor == "1" else f"{factor} * "
+            if isinstance(item, Variable):
+                yield spelling.word(item.name)
+            else:
+                inner = _summands(item, spelling)
+                yield from inner if alone or item.is_listed else ["(", *inner, ")"]
+    if listed:
+        yield ")"
+
+
+def values_text(values: Iterable[Value], spelling: Spelling = PLAIN) -> str:
+    """Values as words, with four or more consecutive integers as a range."""
+    return ", ".join(_spans(values, spelling))
+
+
+def _spans(values: Iterable[Value], spelling: Spelling) -> Iterator[str]:
     def run(item: tuple[int, Value]) -> int | None:
         position, value = item
         return value - position if isinstance(value, int) and abs(value) < 10**18 else None

@@ -1,74 +1,88 @@
 """Reading scripts statement by statement."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+import os
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
 
-from ocflogic.logic.formula import Formula
-from ocflogic.logic.signature import Signature, declare
-from ocflogic.logic.variable import Value, Variable, canonical
-from ocflogic.support.errors import OcfError, unknown
-from ocflogic.support.integers import natural_number, read_integer
-from ocflogic.syntax.driver import BadWord, Grammar, load_grammar
-from ocflogic.syntax.parsing import FormulaBuilder, unquote
-from ocflogic.text import integer_text, shorten
+from ocflogic.logic.signature import Signature
+from ocflogic.support import limits
+from ocflogic.support.errors import OcfError, TooLarge
+from ocflogic.support.files import read_text
+from ocflogic.syntax.statement_builder import (
+    Instance,
+    Option,
+    StatementBuilder,
+    named_options,
+)
+from ocflogic.syntax.statement_builder import script_grammar as script_grammar
+
+
+class Script(NamedTuple):
+    """A script's text, the file that holds it, and the folder that its paths start from."""
+
+    text: str
+    file: str | None
+    folder: str
+    is_included: bool = False
 
 
 class Statement(NamedTuple):
-    """A command with its parsed arguments and options, and its place in `source`."""
+    """A command with its parsed arguments and options, and its place in a script.
+
+    A statement with `for` is read as one of these for each `binding`, such as "X = tweety".
+    `expected` is what follows `expect`, or `None`.
+    """
 
     command: str
     arguments: list[Any]
     options: dict[str, Any]
+    label: str | None
+    expected: Any
+    binding: str
     text: str
-    source: str
+    script: Script
     offset: int
     line: int
-    file: str | None
+
+    @property
+    def file(self) -> str | None:
+        """The file that the statement stands in."""
+        return self.script.file
 
     def locate(self, error: OcfError) -> OcfError:
         """Point an error that has no place yet at this statement."""
         if error.file not in (None, self.file):  # it is about a file that the statement names
             error = type(error)(str(error).partition("\n")[0])
-        return error.at(self.source, self.offset, self.file)
-
-
-class File(str):
-    """A path, as opposed to the name of a remembered ranking."""
-
-    __slots__ = ()
-
-
-class _Option(NamedTuple):
-    name: str
-    value: Any
-
-
-def script_grammar() -> Grammar:
-    """The grammar of one statement."""
-    return load_grammar("script", "statement")
+        if self.binding and error.line is None:
+            error.cause += f" (where {self.binding})"
+        return error.at(self.script.text, self.offset, self.file)
 
 
 class ScriptReader:
-    """Reads statements, keeping what `var` and `let` declare for the ones that follow."""
+    """Reads statements, keeping what `sort`, `var` and `let` declare for the ones that follow."""
 
     def __init__(self) -> None:
-        self._builder = _StatementBuilder()
+        self._builder = StatementBuilder()
+        self._signature = Signature()
 
     @property
     def signature(self) -> Signature:
-        """The variables declared so far. Setting it replaces them."""
-        builder = self._builder
-        if builder.added:
-            builder.signature = builder.signature.union(Signature(builder.added))
-            builder.added = []
-        return builder.signature
+        """The variables and sorts declared so far. Setting it replaces the variables."""
+        declared, sorts, known = self._builder.declared, self._builder.sorts, self._signature
+        if len(declared) > len(known) or len(sorts) > len(known.sorts):
+            added = list(islice(reversed(declared.values()), len(declared) - len(known)))
+            self._signature = known.union(Signature(added[::-1], sorts))
+        return self._signature
 
     @signature.setter
     def signature(self, signature: Signature) -> None:
         builder = self._builder
-        if signature is not builder.signature or builder.added:
-            builder.signature, builder.added = signature, []
-            builder.variables = builder.declared = dict(signature.by_name)
+        if signature is not self._signature or len(builder.declared) > len(signature):
+            self._signature = signature
+            builder.declared.clear()
+            builder.declared.update(signature.by_name)
+            builder.declared_sorts.update(signature.sorts)
             for name in builder.defined.keys() & builder.declared.keys():
                 del builder.defined[name]
 
@@ -77,139 +91,116 @@ class ScriptReader:
         """Every name that a formula can use."""
         return [*self._builder.declared, *self._builder.defined]
 
-    def statements(self, source: str, file: str | None = None) -> Iterator[Statement]:
-        """Parse lazily, so that the caller can change the signature between statements."""
+    def can_follow(self, words: Sequence[str]) -> set[str]:
+        """The keywords and the kinds of words that can continue a statement."""
+        return script_grammar().expected(words, "statement", self._builder)
+
+    def statements(self, text: str, file: str | None = None) -> Iterator[Statement]:
+        """The instances of `groups`, one after the other."""
+        return (statement for group in self.groups(text, file) for statement in group)
+
+    def groups(
+        self, text: str, file: str | None = None, folder: str | None = None
+    ) -> Iterator[list[Statement]]:
+        """Each statement, as the list of its instances, with those of included files in place.
+
+        Parsing is lazy, so that the caller can change the signature between statements. Paths
+        start from `folder`, which is by default that of `file`.
+        """
+        folder = os.path.dirname(file or "") if folder is None else folder
+        return self._read([Script(text, file, folder)])
+
+    def _read(self, scripts: list[Script]) -> Iterator[list[Statement]]:
+        """The statements of the last script, which the ones before it include."""
+        script = scripts[-1]
         line, counted_to = 1, 0
-        for words, starts in _logical_lines(source, file):
-            line += source.count("\n", counted_to, starts[0])
+        for words, starts in _logical_lines(script):
+            line += script.text.count("\n", counted_to, starts[0])
             counted_to = starts[0]
             words[0] = words[0].lower()
-            parts = script_grammar().parse_words(
-                words,
-                "statement",
-                self._builder,
-                lambda error, index, starts=starts: error.at(source, starts[index], file),  # type: ignore[misc]
-            )
-            arguments = [part for part in parts if not isinstance(part, _Option)]
-            options = [part for part in parts if isinstance(part, _Option)]
-            text = source[starts[0] : starts[-1]]
-            if "\n" in text:
-                gaps = zip(words, starts, starts[1:], strict=False)
-                text = "".join(w + " " * (start + len(w) < after) for w, start, after in gaps)
-            statement = Statement(
-                words[0], arguments, dict(options), text, source, starts[0], line, file
-            )
-            if len(statement.options) < len(options):
-                raise statement.locate(OcfError("an option is given twice"))
-            yield statement
+            instances = self._parse(words, starts, script)
+            first = Statement(words[0], [], {}, None, None, "", "", script, starts[0], line)
+            group = _instances(first, instances, words, starts)
+            if words[0] == "include":
+                for statement in group:
+                    yield from self._read([*scripts, _included(statement, scripts)])
+            elif group:
+                yield group
+
+    def _parse(self, words: list[str], starts: Sequence[int], script: Script) -> list[Instance]:
+        grammar, builder = script_grammar(), self._builder
+
+        def locate(error: OcfError, index: int) -> OcfError:
+            return error.at(script.text, starts[index], script.file)
+
+        def parse(names: Sequence[str] = ()) -> Any:
+            with builder.all_or_nothing():
+                return grammar.parse_words(words, "statement", builder, locate, names)
+
+        try:
+            return list(parse())
+        except TooLarge:
+            raise
+        except OcfError as error:
+            # No keyword is reserved, so `count expect` may ask about a variable of that name.
+            keywords = {"for", *grammar.keywords()}.intersection(words[1:])
+            try:
+                if keywords:
+                    return list(parse(sorted(keywords - {words[0]})))
+            except OcfError:
+                pass
+            raise error from None
 
 
-def _logical_lines(source: str, file: str | None) -> Iterator[tuple[list[str], Sequence[int]]]:
+def _logical_lines(script: Script) -> Iterator[tuple[list[str], Sequence[int]]]:
     try:
-        yield from script_grammar().stretches(source, "\n")
+        yield from script_grammar().stretches(script.text, "\n")
     except OcfError as error:
-        raise error.in_file(file) from None
+        raise error.in_file(script.file) from None
 
 
-class _StatementBuilder(FormulaBuilder):
-    descriptions: ClassVar[Mapping[str, str]] = {
-        **FormulaBuilder.descriptions,
-        "$END": "the end of the line",
-        "HYPHENATED": "a name",
-        "QUOTED": "text in quotes",
-        "IN": "'in'",
-        "EQUALS": "'='",
-    }
-
-    def __init__(self) -> None:
-        self.declared: dict[str, Variable] = {}
-        self.defined: dict[str, Formula] = {}
-        self.signature = Signature()
-        self.added: list[Variable] = []  # declared, but not yet in the signature
-        super().__init__(self.declared, self.defined)
-
-    def diagnose(self, words: Sequence[str], index: int) -> tuple[str, int] | None:
-        if index == 0:
-            return unknown("unknown statement", words[0], script_grammar().keywords("statement")), 0
-        if words[0] in ("var", "let") and words[index] in self.reserved and words[index] != "in":
-            return f"'{words[index]}' is a keyword; as a name it needs double quotes", index
-        if words[0] in ("load", "save", "picture") and index == 1:
-            return "a path needs straight double quotes around it", index
-        if words[index] == ":" and words[max(0, index - 2)] == ",":
-            return "rows need no comma between them; a comma means 'and'", index - 2
-        return super().diagnose(words, index)
-
-    def declare(self, names: list[str], values: list[str] | None = None) -> list[Any]:
-        domain = bool if values is None else _domain(values)
-        # All or nothing, so that a mistake at the prompt declares none of the names.
-        new: dict[str, Variable] = {}
-        for name in names:
-            self._check_free(name)
-            declare(new, Variable(name, domain))
-        for variable in new.values():
-            declare(self.declared, variable)
-        self.added += new.values()
-        return [names]
-
-    def define(self, token: str, formula: Formula) -> list[Any]:
-        name = unquote(token)
-        self._check_free(name)
-        self.defined[canonical(name)] = formula
-        return [name, formula]
-
-    def _check_free(self, name: str) -> None:
-        if canonical(name) in self.declared or canonical(name) in self.defined:
-            raise BadWord(f"'{shorten(name)}' is declared twice", name)
-
-    def arguments(self, *parts: Any) -> list[Any]:
-        return list(parts)
-
-    table = arguments
-
-    def row(self, rank: int, formula: Formula) -> tuple[Formula, int]:
-        return formula, natural_number(rank, "a rank or weight")
-
-    def names(self, *tokens: str) -> list[str]:
-        return [unquote(token) for token in tokens]
-
-    def path(self, token: str) -> File:
-        # As typed: backslashes separate folders on Windows.
-        return File(token[1:-1])
-
-    preset = about = label = choice = staticmethod(unquote)
-    number = staticmethod(read_integer)
-
-    def weights(self, rows: list[Any]) -> _Option:
-        return _Option("weights", rows)
-
-    def strength(self, value: int) -> _Option:
-        return _Option("strength", natural_number(value, "the strength"))
-
-    def operator(self, name: str) -> _Option:
-        return _Option("operator", name)
-
-    def system(self, name: str) -> _Option:
-        return _Option("system", name)
-
-    def limit(self, value: int) -> _Option:
-        return _Option("limit", natural_number(value, "the limit"))
-
-    def over(self, names: list[str]) -> _Option:
-        return _Option("over", names)
-
-    def given(self, names: list[str]) -> _Option:
-        return _Option("given", names)
+def _instances(
+    first: Statement, instances: list[Instance], words: list[str], starts: Sequence[int]
+) -> list[Statement]:
+    """The statements that differ from `first` by their parts."""
+    group, text = [], ""
+    for parts, binding in instances:
+        arguments = [part for part in parts if type(part) is not Option]
+        try:
+            options = named_options([part for part in parts if type(part) is Option])
+        except OcfError as error:
+            raise first.locate(error) from None
+        label, expected = options.pop("label", None), options.pop("expect", None)
+        text = text or _text(first.script.text, words, starts, expected is not None)
+        group.append(
+            Statement(first.command, arguments, options, label, expected, binding, text, *first[7:])
+        )
+    return group
 
 
-def _domain(tokens: list[str]) -> list[Value]:
-    if sorted(tokens) == ["false", "true"]:
-        return [False, True]
-    return [_value(token) for token in tokens]
+def _text(source: str, words: list[str], starts: Sequence[int], has_expect: bool) -> str:
+    """A statement on one line, without its comments and without `expect`."""
+    count = len(words) - 1
+    if has_expect:
+        count -= words[-2::-1].index("expect") + 1
+    text = source[starts[0] : starts[count]].rstrip()
+    if "\n" in text:
+        gaps = zip(words[:count], starts, starts[1:], strict=False)
+        text = "".join(w + " " * (start + len(w) < after) for w, start, after in gaps).rstrip()
+    return text
 
 
-def _value(token: str) -> Value:
-    """A number if it is spelled as one prints; so `007` stays text."""
-    digits = token.removeprefix("-")
-    if digits.isascii() and digits.isdigit() and integer_text(read_integer(token)) == token:
-        return read_integer(token)
-    return unquote(token)
+def _included(statement: Statement, scripts: Sequence[Script]) -> Script:
+    path = os.path.join(statement.script.folder, statement.arguments[0])
+    try:
+        text = read_text(path)
+        files = [script.file for script in scripts if script.file]
+        for position, file in enumerate(files):
+            if os.path.realpath(file) == os.path.realpath(path):
+                cycle = " -> ".join(map(os.path.basename, [*files[position:], path]))
+                raise OcfError(f"the includes form a cycle: {cycle}")
+        if len(scripts) > limits.BINDERS:
+            raise TooLarge(f"includes are nested more than {limits.BINDERS} deep, the limit")
+    except OcfError as error:
+        raise statement.locate(error) from None
+    return Script(text, path, os.path.dirname(path), is_included=True)

@@ -1,12 +1,16 @@
 """Formulas to and from sympy, which takes long to import and so is loaded only for this."""
 
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
 import sympy
 from sympy.core.relational import Relational
+from sympy.core.symbol import Str
 from sympy.logic import boolalg
 
+from ocflogic.logic.comparison import Comparison, Same, comparison, same
+from ocflogic.logic.expression import Expression, Operand, added, product
 from ocflogic.logic.formula import (
     AND,
     ATOM,
@@ -16,22 +20,25 @@ from ocflogic.logic.formula import (
     NOT,
     OR,
     TRUE,
+    XOR,
     Formula,
     Relation,
     atom,
     conjunction,
     disjunction,
+    exclusion,
     fold,
     implication,
 )
 from ocflogic.logic.signature import Signature
-from ocflogic.logic.variable import Value
+from ocflogic.logic.variable import Value, Variable, canonical
 from ocflogic.support.errors import OcfError, TooLarge
 
 _CONNECTIVES = {
     NOT: sympy.Not,
     AND: sympy.And,
     OR: sympy.Or,
+    XOR: sympy.Xor,
     IMPLIES: sympy.Implies,
     IFF: sympy.Equivalent,
 }
@@ -39,23 +46,61 @@ _CONNECTIVES = {
 
 def to_sympy(formula: Formula) -> Any:
     """The sympy expression of a formula."""
+    names = {canonical(variable.name) for variable in formula.variables}
+
+    def has(variable: Variable, position: int) -> Any:
+        symbol, value = sympy.Symbol(variable.name), variable.values[position]
+        if variable.is_boolean:
+            return symbol if value else ~symbol
+        if not isinstance(value, str):
+            return sympy.Eq(symbol, value, evaluate=False)
+        # A symbol of that name would be the variable.
+        return sympy.Eq(
+            symbol, Str(value) if canonical(value) in names else sympy.Symbol(value), evaluate=False
+        )
 
     def combine(node: Formula, parts: list[Any]) -> Any:
+        if node.kind is ATOM:
+            return sympy.Or(*(has(node.variable, position) for position in sorted(node.indices)))
         if isinstance(node, Relation):
-            return to_sympy(node.spelled_out)
-        if node.kind is not ATOM:
+            return fold(node.spelled_out, combine, {})
+        if not isinstance(node, Comparison | Same):
             return _CONNECTIVES[node.kind](*parts)
-        symbol = sympy.Symbol(node.variable.name)
-        if node.variable.is_boolean:
-            return symbol
-        values = (node.variable.values[index] for index in sorted(node.indices))
-        terms = (sympy.Symbol(v) if isinstance(v, str) else sympy.Integer(v) for v in values)
-        return sympy.Or(*(sympy.Eq(symbol, term, evaluate=False) for term in terms))
+        if isinstance(node, Comparison):
+            counted = dict(zip(node.args, parts, strict=True))
+            sides = [_term(side, counted) for side in (node.left, node.right)]
+            if node.sign in ("=", "!=") and all(side.is_Atom for side in sides):
+                # This shape is read back as a variable with a value, which it may not have.
+                if len(node.linear.coefficients) == 1:
+                    ((variable, _),) = node.linear.coefficients
+                    equal = sympy.Or(*(has(variable, i) for i in node.linear.allowed_positions()))
+                    return equal if node.sign == "=" else ~equal
+                if _is_ambiguous(node.scope):
+                    sides = [sides[0] - sides[1], 0]
+            return Relational(*sides, "==" if node.sign == "=" else node.sign, evaluate=False)
+        left, right = node.scope
+        if _is_ambiguous(node.scope) or left.is_boolean or right.is_boolean:
+            return sympy.Or(*(has(left, i) & has(right, j) for i, j in node.pairs))
+        return sympy.Eq(sympy.Symbol(left.name), sympy.Symbol(right.name), evaluate=False)
 
     try:
         return fold(formula, combine, {})
     except RecursionError:
         raise TooLarge("the formula is nested too deeply for sympy") from None
+
+
+def _is_ambiguous(scope: Sequence[Variable]) -> bool:
+    """Whether an `Eq` of two variables would be read back as one of them having a value."""
+    return len(scope) == 2 and any(v.position(w.name) is not None for v, w in (scope, scope[::-1]))
+
+
+def _term(expression: Expression, counted: Mapping[Formula, Any]) -> Any:
+    def factor(leaf: Variable | Formula | None) -> Any:
+        if isinstance(leaf, Formula):
+            return sympy.Piecewise((1, counted[leaf]), (0, True))
+        return sympy.S.One if leaf is None else sympy.Symbol(leaf.name)
+
+    return sympy.Add(*(coefficient * factor(leaf) for coefficient, leaf in expression.leaves()))
 
 
 def from_sympy(expression: Any, signature: Signature) -> Formula:
@@ -86,7 +131,7 @@ def _connective(node: Any, parts: list[Formula]) -> Formula:
         case "Equivalent":
             return conjunction(parts[0].iff(part) for part in parts[1:])
         case "Xor":
-            return reduce(lambda left, right: ~left.iff(right), parts)
+            return reduce(exclusion, parts)
         case "ITE":
             return (parts[0] & parts[1]) | (~parts[0] & parts[2])
     raise _unsupported(node)
@@ -104,22 +149,50 @@ def _leaf(node: Any, signature: Signature) -> Formula:
         return _one_of(node.args[0], node.args[1].args, signature)
     if not isinstance(node, Relational):
         raise _unsupported(node)
-    if not isinstance(node, sympy.Eq | sympy.Ne):
-        return _comparison(node if isinstance(node.lhs, sympy.Symbol) else node.reversed, signature)
-    # sympy may have swapped the sides. If neither order fits, blame the one that is a variable.
-    left, right = max(
-        (node.args, node.args[::-1]),
-        key=lambda sides: (
-            _names_value_of(sides[0], sides[1], signature),
-            _name(sides[0]) in signature,
-        ),
-    )
+    sign = "=" if node.rel_op == "==" else node.rel_op
+    is_simple = all(isinstance(side, sympy.Atom | boolalg.BooleanAtom) for side in node.args)
+    if sign in ("=", "!=") and is_simple and not all(side.is_Integer for side in node.args):
+        return _equality(node, sign, signature)
+    try:
+        return comparison(_operand(node.lhs, signature), sign, _operand(node.rhs, signature))
+    except RecursionError:
+        raise TooLarge("the sympy expression is nested too deeply") from None
+
+
+def _equality(node: Any, sign: str, signature: Signature) -> Formula:
+    """A variable and a value, in either order since sympy may swap them, or else two variables."""
+    orders = (node.args, node.args[::-1])
+    fitting = [sides for sides in orders if _names_value_of(sides[0], sides[1], signature)]
+    declared = [sides for sides in orders if sides[0].is_Symbol and _name(sides[0]) in signature]
+    if not fitting and len(declared) == 2:
+        return same(signature.variable(node.lhs.name), signature.variable(node.rhs.name), sign)
+    left, right = (fitting or declared or orders)[0]
     equal = _one_of(left, [right], signature)
-    return equal if isinstance(node, sympy.Eq) else ~equal
+    return equal if sign == "=" else ~equal
+
+
+def _operand(node: Any, signature: Signature) -> Operand:
+    if isinstance(node, sympy.Integer):
+        return int(node)
+    if isinstance(node, sympy.Symbol):
+        return signature.variable(node.name)
+    if isinstance(node, sympy.Add):
+        return added([_operand(term, signature) for term in node.as_ordered_terms()])
+    if isinstance(node, sympy.Mul):
+        return reduce(product, [_operand(factor, signature) for factor in node.args])
+    if not isinstance(node, sympy.Piecewise) or node.args[-1].cond is not sympy.true:
+        raise _unsupported(node)
+    summands, unmet = [], TRUE
+    for value, condition in node.args:
+        met = from_sympy(condition, signature)
+        if value != 0:
+            summands.append(product(_operand(value, signature), unmet & met))
+        unmet &= ~met
+    return added(summands)
 
 
 def _name(node: Any) -> str | None:
-    return str(node.name) if isinstance(node, sympy.Symbol | sympy.core.symbol.Str) else None
+    return str(node.name) if isinstance(node, sympy.Symbol | Str) else None
 
 
 def _names_value_of(symbol: Any, term: Any, signature: Signature) -> bool:
@@ -145,15 +218,6 @@ def _value(term: Any) -> Value:
     if (name := _name(term)) is None:
         raise _unsupported(term)
     return name
-
-
-def _comparison(node: Any, signature: Signature) -> Formula:
-    if not (isinstance(node.lhs, sympy.Symbol) and isinstance(node.rhs, sympy.Integer)):
-        raise _unsupported(node)
-    variable = signature.variable(node.lhs.name)
-    if any(type(value) is not int for value in variable.values):
-        raise OcfError(f"'{variable.name}' cannot be compared by size: its values are not numbers")
-    return atom(variable, [i for i, v in enumerate(variable.values) if node.func(v, node.rhs)])
 
 
 def _unsupported(node: Any) -> OcfError:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from ocflogic.cli.main import main
+from ocflogic.script.table import COMMANDS, SECTIONS, manual_table
 from ocflogic.syntax.statements import script_grammar
 
 PENGUINS = Path(__file__).parents[2] / "examples" / "penguins.ocf"
@@ -58,13 +59,51 @@ entails (not flies | penguin and bird) system p
 explain (not penguin | bird)
 start system z
 rank penguin and flies
+impacts expect "1, 2"
+start impacts [1, 5]
+rank penguin and flies expect 5
+splittings expect "2 rules and 1 fact"
+tabulate system z limit 4
+order
+export "birds.cl"
+entails (flies | bird) system c mode weakly-sceptical models pareto expect yes
+start uniform
+crevisions (flies | bird) strength 3 limit 2 expect "3"
+crevise (flies | bird) plus -1 minus 2
+degree (flies | bird) expect 3
+crevise rules
+layers
+beside first over bird
+sort side = {left, right}
+var lit(side)
+constrain lamps: lit(S) -> bird for S in side
+conflict lit(left) and not bird expect yes
+table bird = [0, 1]
+table flies given bird = [[0, inf], [2, 0]]
+table penguin = [0, 3]
+table lit(S) given bird = [[0, 1], [1, 0]] for S in side
+start network
+network expect "flies given bird"
+intervene flies
+marginals lit(left) over bird, lit
+degree flies expect inf
+table bird = [4, 9]
+start tables
+offset expect 4
+include "empty.ocf"
 """
 
 
+def test_the_grammar_the_table_and_the_manual_have_the_same_statements():
+    assert script_grammar().keywords("statement") == sorted(COMMANDS)
+    manual = (PENGUINS.parents[1] / "docs" / "scripts.md").read_text("utf-8")
+    for section in SECTIONS:
+        assert manual_table(section) in manual, manual_table(section)
+
+
 def test_every_statement(run_script, engine, tmp_path):
-    assert {line.split()[0] for line in EVERY_STATEMENT.splitlines()} == set(
-        script_grammar().keywords("statement")
-    )
+    assert {line.split()[0] for line in EVERY_STATEMENT.splitlines()} == set(COMMANDS)
+    (tmp_path / "empty.ocf").touch()
     script = EVERY_STATEMENT.replace("postulates", "#") if engine != "table" else EVERY_STATEMENT
     status, output, errors = run_script(script, "--json", "--engine", engine)
     assert (status, errors) == (0, "")
@@ -95,7 +134,8 @@ def test_every_statement(run_script, engine, tmp_path):
     assert (tmp_path / "moves.svg").exists()
 
 
-def test_the_readable_output_has_the_same_answers(run_script):
+def test_the_readable_output_has_the_same_answers(run_script, tmp_path):
+    (tmp_path / "empty.ocf").touch()
     status, output, _ = run_script(EVERY_STATEMENT.replace("postulates", "#"))
     assert status == 0
     assert "degree bird: inf\nbelieves (flies | not bird): yes\n" in output
@@ -165,8 +205,57 @@ def test_files_that_are_not_utf8_text(run_script, content):
     assert "script.ocf: the file is binary or in another encoding" in errors
 
 
-def test_a_start_can_be_undone(run_script):
-    assert run_script("var a\nrevise a\nstart empty\nundo\nbelieves a")[1] == "believes a: yes\n"
+def test_undo_retraces_every_statement(run_script):
+    changes = ["start uniform", "revise a", "start empty", "revise b", "recall x", 'load "k.json"']
+    changes += ["revise not a strength N for N in {2..4}", "marginalise b", "start { 0: b }"]
+    head = ["var a, b", "revise a or b", "remember x", "revise not b", 'save "k.json"']
+
+    def shown(*lines):
+        return run_script("\n".join([*head, *lines, "show", "history"]))
+
+    for kept in range(len(changes)):
+        undone = len(changes) - kept
+        assert shown(*changes[:kept])[0] == 0
+        assert shown(*changes[:kept]) == shown(*changes, f"undo {undone}")
+        assert shown(*changes[:kept]) == shown(*changes, *["undo"] * undone)
+    assert "only 11 steps can be undone" in shown(*changes, "undo 12")[2]
+    assert run_script('load "k.json"\nundo\nbelieves not b expect no')[0] == 0
+
+
+def test_diff_is_about_the_last_statement(run_script):
+    script = "var a\nrevise a\nvar c\ndiff\nrevise c strength N for N in {1..3}\ndiff"
+    first, second = (
+        answer["value"]["shifts"] for answer in json.loads(run_script(script, "--json")[1])
+    )
+    assert first == []
+    assert [list(shift.values()) for shift in second] == [[3, "not c"]]
+
+
+def test_inf_is_impossible(run_script):
+    for start in ("{ inf: a  0: not a }", "weights { inf: a }"):
+        status, output, errors = run_script(f"var a\nstart {start}\nrank a\nrevise a")
+        assert (status, output) == (2, "rank a: inf\n")
+        assert "line 4" in errors
+
+
+def test_rules_alone_are_no_ranking(run_script):
+    status, _, errors = run_script("var b, f\nrule (f | b)\nbelieves (f | b)")
+    assert status == 2
+    assert "'entails'" in errors
+    assert "'start system z'" in errors
+
+
+def test_models_on_the_command_line(tmp_path, capsys, run_script):
+    run_script('var a, b\nstart weights { 2: a  inf: not a and not b }\nsave "m.wcnf"')
+    assert main(["run", str(tmp_path / "m.wcnf"), "-e", "rank not b", "-e", "count"]) == 0
+    assert capsys.readouterr().out == "rank not b: 2\ncount: 3\n"
+    network = tmp_path / "n.bif"
+    network.write_text(
+        "network n {}\nvariable x { type discrete [ 2 ] { on, off }; }\n"
+        "probability ( x ) { table 0.75, 0.25; }\n"
+    )
+    assert main(["run", str(network), "--epsilon", "0.5", "-e", "rank x = off expect 2"]) == 0
+    assert run_script('load "n.bif" epsilon 0.5\nintervene x = off\nrank x = on expect inf')[0] == 0
 
 
 def test_missing_files_and_folders(tmp_path, capsys):
@@ -183,7 +272,7 @@ def test_a_small_script_loads_nothing_that_it_does_not_need():
         [sys.executable, "-c", program, "run", PENGUINS], capture_output=True, text=True, check=True
     )
     loaded = set(done.stdout.splitlines()[-1].split())
-    assert "lark" in loaded
+    assert "ocflogic.syntax.driver" in loaded
     assert loaded.isdisjoint(
-        {"sympy", "dd", "z3", "matplotlib", "gymnasium", "joblib", "ocflogic.inference"}
+        {"lark", "sympy", "dd", "z3", "matplotlib", "gymnasium", "joblib", "ocflogic.inference"}
     )

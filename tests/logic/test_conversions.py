@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 
+import dd.bdd
 import pytest
 import sympy
 
@@ -36,6 +37,8 @@ def test_sympy_round_trip(space):
         (sympy.Ne(a, colour), "colour != a"),
         (sympy.Contains(n, sympy.FiniteSet(1, 3)), "n != 2"),
         (n > 1, "n != 1"),
+        (sympy.Eq(n + 1, 3), "n = 2"),
+        (sympy.Piecewise((2, a), (1, b), (0, True)) >= n, "a and n != 3 or b and n = 1"),
         (sympy.true, "true"),
     ],
 )
@@ -45,7 +48,7 @@ def test_sympy_expressions(expression, text):
 
 
 @pytest.mark.parametrize(
-    "expression", [n + 1, n, sympy.Symbol("x"), sympy.Eq(n, 7), colour > 1, sympy.Eq(n + 1, 2)]
+    "expression", [n + 1, n, sympy.Symbol("x"), sympy.Eq(n, 7), colour > 1, n * n > 1, n / 2 > 1]
 )
 def test_sympy_expressions_without_meaning(expression):
     with pytest.raises(OcfError):
@@ -78,3 +81,40 @@ def test_counts_are_exact_past_floating_point(symbolic_engine):
     names = [f"x{i}" for i in range(1200)]
     ranking = Ranking.uniform({**dict.fromkeys(names, bool), "n": [1, 2, 3]}, symbolic_engine)
     assert ranking.count(" or ".join([*names, "n = 1"])) == 3 * 2**1200 - 2
+
+
+@pytest.mark.parametrize("compared", [n == 1, n != 1])
+def test_a_comparison_that_python_has_decided_is_refused(compared):
+    with pytest.raises(OcfError, match=r"Eq\(x, 1\) or Ne"):
+        parse(compared, DOMAINS)
+
+
+@pytest.mark.parametrize("text", ["left = right and right != left", "left = (right)"])
+def test_values_that_are_also_names_stay_apart_in_sympy(text):
+    domains = {"left": ["right", "nobody"], "right": ["left", "nobody"]}
+    formula = parse(text, domains)
+    assert Ranking.uniform(domains).count(formula.to_sympy()) == 1
+    assert parse(formula.to_sympy(), domains).equivalent(formula)
+
+
+def test_a_manager_whose_nodes_are_integers():
+    manager = dd.bdd.BDD()
+    manager.declare("a", "b")
+    for text, expression in [("not a", "~a"), ("sum(a, b) = 1", "a ^ b"), ("false", "FALSE")]:
+        assert parse(text, DOMAINS).to_bdd(manager) == manager.add_expr(expression)
+
+
+def test_dd_reads_the_names_of_bits_back(bdd_library):
+    names = ["größe", "c", "c'0", "TRUE", "1", "likes(a, -1)", "a b", "_"]
+    domains = {name: [1, 2, 3] if len(name) % 2 else bool for name in names}
+    formula = parse({name: 2 if len(name) % 2 else True for name in names}, domains)
+    manager = diagrams.bdd_module().BDD()
+    node = formula.to_bdd(manager)
+    assert len(node.support) == sum(1 + len(name) % 2 for name in names)
+    assert manager.add_expr(manager.to_expr(node)) == node
+
+
+def test_deep_bdds_leave_the_recursion_limit_alone(bdd_library):
+    names, limit = [f"x{i}" for i in range(1500)], sys.getrecursionlimit()
+    node = parse(" or ".join(names), names).to_bdd(diagrams.bdd_module().BDD())
+    assert (node.var, sys.getrecursionlimit()) == ("x0", limit)

@@ -4,11 +4,10 @@ import pickle
 import random
 import unicodedata
 
-import lark
 import pytest
 
-from ocflogic import Conditional, OcfError, Signature, parse
-from ocflogic.syntax.driver import grammar_folder
+from ocflogic import Conditional, Formula, OcfError, Signature, parse
+from ocflogic.support.errors import unknown
 from tests.ranking.histories import SPACES
 
 SIGNATURE = Signature(
@@ -35,6 +34,12 @@ def test_formulas_mean_what_they_say_and_print_as_text_that_parses(space):
         ("a ; b , c", "a or (b and c)"),
         ("a or b -> c", "(a or b) -> c"),
         ("a -> b -> c", "a -> (b -> c)"),
+        ("a or b xor c -> a", "((a or b) xor c) -> a"),
+        ("a xor b ⊕ c", "(a xor b) xor c"),
+        ("not n ≤ 2", "not (n <= 2)"),
+        ("n-1>-n*2", "n - 1 > -2 * n"),
+        ("sum(a, b or c) > 1, a", "sum(a, (b or c)) > 1 and a"),
+        ("a and ∃X in {2, 3}: n = X or b, c", "a and (n = 2 or b and c or n = 3)"),
         ("a <-> b -> c", "a <-> (b -> c)"),
         ("not n = 2", "not (n = 2)"),
         ("n == 2", "n in {2}"),
@@ -75,6 +80,18 @@ def test_formulas_are_built_with_operators():
         "\x1b[2J",
         "a∧b",
         "a\\b",
+        "sum",
+        "forall",
+        "xor",
+        "for",
+        "p(a, -1)",
+        "p(a,b)",
+        'p("a b", true)',
+        "sum(1)",
+        "in(1)",
+        "p(007)",
+        "a\u200bb",
+        "a≤b",
     ],
 )
 def test_any_name_or_value_survives_printing(name):
@@ -105,6 +122,26 @@ def test_accents_may_be_composed_or_not():
         ("a b", 1, 3, "unexpected 'b'"),
         ("a and", 1, 6, "ends too early"),
         ("a and or b", 1, 7, "unexpected 'or'"),
+        ("a or b\u200b", 1, 6, "U+200B (zero width space)"),
+        ("a and ！b", 1, 7, "type '!' instead"),
+        ("n = –1", 1, 5, "(en dash); type '-'"),
+        ("colour = “red”", 1, 10, "type '\"'"),
+        ("n * n > 1", 1, 3, "product of two variables"),
+        ("a or colour < 2", 1, 6, "no order"),
+        ("a <- b", 1, 3, "only inside sum()"),
+        ("n = colour", 1, 5, "no value in common"),
+        ("atmost(1, a, b)", 1, 1, "sum(a, b) <= 1"),
+        ("at_most(1, not a, b)", 1, 1, "sum(a, b) <= 1"),
+        ("abs(n - 1) < 2", 1, 1, "x - y <= 2 and"),
+        ("n[1] = 2", 1, 2, "as in q(1)"),
+        ("a ^ b", 1, 3, "'xor'"),
+        ("1 < n < 3", 1, 7, "do not chain"),
+        ("n > 1.5", 1, 6, "integers"),
+        ("n in 2..3", 1, 7, "in braces"),
+        ("forall X: a", 1, 9, "forall X in s: p(X)"),
+        ("forall X in {1, 2} if a: b", 1, 20, "only test indices"),
+        ("forall X in {1}: exists X in {1}: a", 1, 25, "bound already"),
+        ("forall X in {u, v} if X != w: a", 1, 28, "never has the value 'w'"),
         ('colour = "red', 1, 10, "never closed"),
     ],
 )
@@ -143,21 +180,50 @@ def test_a_formula_of_another_signature_is_refused():
         parse(parse("n = 2", {"n": [1, 2]}), SIGNATURE)
 
 
-def test_the_driver_accepts_what_lark_itself_does():
-    theirs = lark.Lark.open(f"{grammar_folder()}/formula.lark", parser="lalr", start="query")
-    words = ["a", "b", "(", ")", "(", ")", "|", "&", "||", "!", "->", "<->", "n = 2", "n in {2, 3}"]
-    chance, verdicts = random.Random(1), []
-    for _ in range(4000):
-        text = " ".join(chance.choices(words, k=chance.randint(1, 6)))
-        accepted = []
-        for read, error in (
-            (theirs.parse, lark.UnexpectedInput),
-            (lambda t: parse(t, SIGNATURE), OcfError),
-        ):
-            try:
-                accepted.append(read(text) is not None)
-            except error:
-                accepted.append(False)
-        assert accepted[0] == accepted[1], text
-        verdicts.append(accepted[0])
-    assert 100 < sum(verdicts) < 3900
+@pytest.mark.parametrize("name", ["می\u200cخواهم", "🐧", "preis€", "l·l"])
+def test_joiners_and_symbols_that_belong_to_names_need_no_quotes(name):
+    assert parse(name, [name]).holds({name: True})
+
+
+@pytest.mark.parametrize(
+    ("typed", "choices"),
+    [("rational", ["p", "z", "lex"]), ("Top", ["penguin"]), ("print", ["picture"]), ("y", ["9"])],
+)
+def test_no_hint_is_far_fetched(typed, choices):
+    assert "did you mean" not in unknown("unknown", typed, choices)
+
+
+def test_nothing_shared_can_be_changed():
+    rule = parse("(n < 3 | a)", SIGNATURE)
+    for target, attribute in [
+        (rule, "antecedent"),
+        (rule.antecedent, "kind"),
+        (rule.consequent, "sign"),
+        (rule.antecedent.variable, "values"),
+        (SIGNATURE, "variables"),
+    ]:
+        with pytest.raises(AttributeError, match="cannot be changed"):
+            setattr(target, attribute, None)
+        with pytest.raises(AttributeError, match="cannot be changed"):
+            delattr(target, attribute)
+    with pytest.raises(TypeError):
+        SIGNATURE.by_name["d"] = None
+
+
+@pytest.mark.parametrize("space", SPACES)
+def test_entailment_between_formulas(space):
+    chance = random.Random(4)
+    for _ in range(40):
+        (one, these), (other, those) = space.formula(chance), space.formula(chance)
+        one, other = (parse(text, space.domains, Formula) for text in (one, other))
+        assert (one.entails(other), one.equivalent(other)) == (these <= those, these == those)
+
+
+def test_formulas_of_clashing_signatures_cannot_be_compared():
+    with pytest.raises(OcfError, match="other values"):
+        parse("n = 2", {"n": [1, 2]}).entails(parse("n = 2", SIGNATURE))
+
+
+def test_equal_domains_are_shared():
+    signature = Signature({"x": range(1, 10**5), "y": list(range(1, 10**5)), "z": range(1, 10**5)})
+    assert signature["x"] is signature["y"] is signature["z"]

@@ -4,20 +4,18 @@ python-sat takes each line for one whole clause and checks nothing. So the text 
 and laid out that way, which also lets an error name its line.
 """
 
-import io
 import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ocflogic.solvers.clause_files import cnf_text, read_cnf, read_wcnf, wcnf_text
-
 from ocflogic.logic.cost_table import CostTable, Term
 from ocflogic.logic.formula import FALSE, TRUE, atom, conjunction, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable, canonical, value_text
 from ocflogic.ranking.sums import WeightedSum, add_terms
+from ocflogic.solvers.clause_files import cnf_text, read_cnf, read_wcnf, wcnf_text
 from ocflogic.solvers.cnf import Cnf
 from ocflogic.support import file_kinds, limits
 from ocflogic.support.errors import OcfError, TooLarge
