@@ -12,8 +12,12 @@ TOP = 10**7
 
 
 def cost_function_network(sizes, incremental=False):
-    # `configuration` turns off the preprocessing that removes values, which evidence may name.
-    network = pytoulbar2.CFN(TOP, configuration=incremental)
+    network = pytoulbar2.CFN(TOP)
+    if incremental:  # Preprocessing must not remove values or variables, which evidence may name.
+        options = network.Option
+        options.DEE = options.preprocessFunctional = 0
+        options.elimDegree = options.elimDegree_preprocessing = -1
+        options.costfuncSeparate = False
     for variable, size in enumerate(sizes):
         network.AddVariable(f"x{variable}", range(size))
     return network
