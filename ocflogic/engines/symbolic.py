@@ -22,7 +22,7 @@ from ocflogic.logic.formula import (
 )
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.cubes import Cubes
-from ocflogic.solvers.diagrams import count_models
+from ocflogic.solvers.counting import count_worlds
 from ocflogic.support.deadline import holding
 
 _SPARE_CUBES = 4096
@@ -179,7 +179,7 @@ class SymbolicEngine(ABC):
     def count(self, worlds: Formula, variables: Sequence[Variable]) -> int:
         # Not by regions, which moving a level cuts into intricate shapes.
         wanted = self._possible.formula() & worlds
-        return sum(count_models(included & wanted, variables) for included in self._included)
+        return sum(count_worlds(included & wanted, variables) for included in self._included)
 
     def ascending(
         self, worlds: Formula, variables: Sequence[Variable]

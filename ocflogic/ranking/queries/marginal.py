@@ -1,7 +1,8 @@
 """Marginalisation and conditional independence.
 
 Terms that share an eliminated variable form a group, whose least sum is a function of the kept
-variables that it touches: its boundary. A narrow boundary is tabulated. A wide one is split into
+variables that it touches: its boundary. Where the group is narrow, variable elimination gives that
+function as tables. Otherwise a small boundary is tabulated by search, and a large one is split into
 levels as BDDs, which works while it has few distinct ranks.
 """
 
@@ -10,7 +11,9 @@ from itertools import product
 
 from ocflogic.engines.bdd import levels
 from ocflogic.logic.components import components, decision_order, variables_of
-from ocflogic.logic.cost_table import Term, as_formulas
+from ocflogic.logic.cost_table import Term, as_formulas, height
+from contextlib import suppress
+from ocflogic.solvers.problem import OutOfWork
 from ocflogic.logic.formula import TRUE, Formula, assignment, conjunction, conjuncts, disjunction
 from ocflogic.logic.signature import Signature, world_count
 from ocflogic.logic.variable import Variable
@@ -72,13 +75,28 @@ def _eliminate(
         variables = variables_of(group)
         boundary = [variable for variable in variables if variable in kept]
         if len(boundary) < len(variables):
-            if world_count(boundary) <= limits.MARGINAL_CASES:
-                part = _tabulated(part, variables, boundary, engine)
-            else:
-                part = _by_levels(part, variables, boundary)
+            part = _projected(part, variables, boundary, engine)
         new_constraints.append(part.known)
         add_terms(new_terms, part.terms.items())
     return conjunction(new_constraints), new_terms
+
+
+def _projected(
+    part: WeightedSum, variables: list[Variable], boundary: list[Variable], engine: str
+) -> WeightedSum:
+    # These load numpy.
+    from ocflogic.ranking.tables import CheckedTable, table_sum
+    from ocflogic.solvers.elimination.projection import least_sums
+
+    offset, positive = _with_positive_weights(part.terms.items())
+    with suppress(OutOfWork):
+        tables = least_sums([part.known], positive, set(boundary))
+        left = table_sum(CheckedTable(v, c, None if cells.all() else cells) for v, c, cells in tables)
+        add_terms(left.terms, [(TRUE, offset)])
+        return WeightedSum(TRUE, left.possible, left.terms)
+    if world_count(boundary) <= limits.MARGINAL_CASES:
+        return _tabulated(part, variables, boundary, engine)
+    return _by_levels(part, variables, boundary)
 
 
 def _tabulated(
@@ -100,16 +118,16 @@ def _by_levels(
     part: WeightedSum, variables: list[Variable], boundary: list[Variable]
 ) -> WeightedSum:
     hidden = set(variables).difference(boundary)
-    offset, positive = _with_positive_weights(as_formulas(part.terms.items()))
+    offset, positive = _with_positive_weights(part.terms.items())
     terms: dict[Term, int] = {}
     try:
         diagrams = Diagrams(work=_MOST_WORK)
-        diagrams.declare(decision_order([part.known, *positive]))
+        diagrams.declare(decision_order([part.known, *dict(as_formulas(positive.items()))]))
         start = diagrams.both(diagrams.valid(variables), diagrams.node(part.known))
         known = left = diagrams.exists(hidden, start)
         nodes = known.dag_size
         ascending = levels(
-            diagrams, Problem([part.known], dict(positive.items()), 0), greatest=False
+            diagrams, Problem([part.known], positive, 0), greatest=False
         )
         for rank, level in ascending:
             new = diagrams.both(left, diagrams.exists(hidden, level))
@@ -128,11 +146,10 @@ def _by_levels(
         ) from None
 
 
-def _with_positive_weights(terms: Iterable[tuple[Formula, int]]) -> tuple[int, dict[Formula, int]]:
+def _with_positive_weights(terms: Iterable[tuple[Term, int]]) -> tuple[int, dict[Term, int]]:
     offset = 0
-    positive: dict[Formula, int] = {}
-    for formula, weight in terms:
-        offset += min(0, weight)
-        term = formula if weight > 0 else ~formula
-        positive[term] = positive.get(term, 0) + abs(weight)
+    positive: dict[Term, int] = {}
+    for term, weight in terms:
+        offset += min(0, weight) * height(term)
+        add_terms(positive, [(term if weight > 0 else ~term, abs(weight))])
     return offset, positive

@@ -121,7 +121,7 @@ class CostNetwork:
         """An array over whole domains, with `elsewhere` for the values that were left off."""
         shape = [len(self.variables[number].values) for number in scope]
         whole = np.full(shape, elsewhere, cells.dtype)
-        whole[np.ix_(*map(self.values, scope))] = cells
+        whole[np.ix_(*map(self.values, scope)) or ...] = cells
         return whole
 
     def _array(self, term: Term, scope: tuple[int, ...]) -> Array:
