@@ -23,9 +23,11 @@ def spohn(ranks: Engine, formula: Formula, strength: int) -> None:
 
 def shenoy(ranks: Engine, formula: Formula, weight: int) -> None:
     """Evidence of a given weight: the degree of belief in P grows by `weight`."""
-    rank = known_rank(ranks, formula)
-    ranks.shift(~formula, weight)
-    ranks.shift(TRUE, -min(rank, weight))
+    # It asks for no rank, so an engine that normalises lazily needs no search.
+    _know(ranks, formula)
+    if weight:
+        ranks.shift(~formula, weight)
+        ranks.normalise()
 
 
 def darwiche_pearl(ranks: Engine, formula: Formula) -> None:
@@ -39,7 +41,8 @@ def natural(ranks: Engine, formula: Formula) -> None:
     rank = known_rank(ranks, formula)
     if complement_rank(ranks, formula, rank) == 0:
         best = ranks.minimal(formula)
-        if best.size > 4 * len(best.variables) + 100:
+        # In a proof, a set of worlds is no formula and has no size.
+        if isinstance(best, Formula) and best.size > 4 * len(best.variables) + 100:
             from ocflogic.solvers.backbone import simplified
 
             # It quotes the earlier terms, and would be quoted in turn by the next revision.
@@ -59,9 +62,10 @@ def lexicographic(ranks: Engine, formula: Formula) -> None:
 
 def restrained(ranks: Engine, formula: Formula) -> None:
     """Booth and Meyer: as natural revision, after ties are broken in favour of P."""
-    known_rank(ranks, formula)
+    rank = known_rank(ranks, formula)
     ranks.scale(2)
-    shenoy(ranks, formula, 1)
+    ranks.shift(~formula, 1)
+    ranks.shift(TRUE, -min(rank, 1))
     natural(ranks, formula)
 
 
@@ -77,19 +81,19 @@ def contract(ranks: Engine, formula: Formula) -> None:
 def condition(ranks: Engine, formula: Formula) -> None:
     """Learn P for certain: the worlds of ¬P become impossible."""
     constrain(ranks, formula)
-    known_rank(ranks, formula)
+    _know(ranks, formula)
 
 
 def constrain(ranks: Engine, formula: Formula) -> None:
     """Make the worlds of ¬P impossible, without coming to know any world."""
     if not ranks.restrict(formula):
         raise NoWorldLeft
-    normalise(ranks)
+    ranks.normalise()
 
 
-def normalise(ranks: Engine) -> None:
-    """Move all worlds alike, so that the best has rank 0."""
-    ranks.shift(TRUE, -(ranks.least(TRUE) or 0))
+def _know(ranks: Engine, formula: Formula) -> None:
+    if not ranks.knows(formula):
+        known_rank(ranks, formula)
 
 
 def _include_doubt(ranks: Engine, formula: Formula, rank: int) -> None:

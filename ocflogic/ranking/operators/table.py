@@ -1,6 +1,6 @@
 """The one table of revision operators. Choices, completion, help and the manual come from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, Protocol, TypeAlias, cast
 
@@ -153,12 +153,12 @@ def is_built_in(operator: Operator) -> bool:
     return OPERATORS.get(operator.name, CONTRACTION) is operator
 
 
-def apply(ranks: Engine, query: Formula | Conditional, strength: int, operator: Operator) -> object:
-    """Change `ranks` in place, and return what the operator's function does."""
-    if isinstance(query, Formula):
-        result = operator.by_formula(ranks, query, strength)
+def apply(ranks: Engine, sides: Sequence[Formula], strength: int, operator: Operator) -> object:
+    """Change `ranks` by a formula, or by AB and A¬B. Return what the operator's function does."""
+    if len(sides) == 1:
+        result = operator.by_formula(ranks, sides[0], strength)
     elif operator.by_conditional is not None:
-        result = operator.by_conditional(ranks, query.verified, query.falsified, strength)
+        result = operator.by_conditional(ranks, sides[0], sides[1], strength)
     else:
         choices = ", ".join(name for name, other in OPERATORS.items() if other.by_conditional)
         name = shorten(operator.name)
@@ -166,7 +166,7 @@ def apply(ranks: Engine, query: Formula | Conditional, strength: int, operator: 
             f"the operator '{name}' takes a formula; for a conditional use one of {choices}"
         )
     if not is_built_in(operator):
-        classic.normalise(ranks)
+        ranks.normalise()
     return result
 
 
@@ -179,7 +179,8 @@ def revise(
         from ocflogic.ranking.operators.custom import watched
 
         ranks = watched(ranks)
-    result = apply(ranks, query, strength, chosen)
+    sides = [query] if isinstance(query, Formula) else [query.verified, query.falsified]
+    result = apply(ranks, sides, strength, chosen)
     options = described(chosen.name, strength)
     if chosen is OPERATORS["c"]:
         options["impacts"] = (cast("int", result),)

@@ -12,6 +12,7 @@ import random
 from collections.abc import Collection, Iterator, Sequence
 
 from ocflogic.engines.protocol import Engine
+from ocflogic.logic.formula import conjunction
 from ocflogic.ranking.operators.c_revision.settling import Goal, lift, listed, settle, thresholds
 from ocflogic.ranking.operators.refusal import Refused
 
@@ -79,7 +80,7 @@ def _raise_to_floor(
     floor, lowest = [0] * len(goals), [0] * len(goals)
     free = {index: ~goal.falsified for index, goal in enumerate(goals) if index not in fixed}
     for index, lowest[index], _ in thresholds(engine, goals):
-        others = (kept for other, kept in free.items() if other != index)
+        others = conjunction(kept for other, kept in free.items() if other != index)
         floor[index] = lift(engine, goals[index].falsified, lowest[index], others)
         if floor[index] and index in fixed:
             cause = "a world that falsifies it stays too plausible, whatever the other impacts are"

@@ -10,10 +10,11 @@ from ocflogic.logic.formula import Formula, conjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.operators.c_revision.pareto import minimal_impacts
 from ocflogic.ranking.operators.c_revision.settling import Goal, NotTolerated, include_needed
-from ocflogic.ranking.operators.classic import constrain, normalise
+from ocflogic.ranking.operators.classic import constrain
 from ocflogic.ranking.operators.table import Options
 from ocflogic.support.errors import OcfError
 from ocflogic.support.integers import as_integer, natural_number, within_limit
+from ocflogic.support.iterators import GuardedIterator
 from ocflogic.syntax.parsing import Source, as_conditional, as_formula, as_list
 from ocflogic.syntax.printing import query_preview
 from ocflogic.text import counted, shorten
@@ -56,7 +57,7 @@ class CRevision:
 
     def revisions(self, prior: Engine, changed: Callable[[Change], T]) -> Iterator[T]:
         """For each minimal vector, what `changed` makes of the change to a copy of `prior`."""
-        return _Listing(changed(change) for change in self._changes(prior))
+        return GuardedIterator(map(changed, self._changes(prior)), "c-revisions")
 
     def _changes(self, prior: Engine) -> Iterator[Change]:
         # Settling shows whether worlds must be included, unless a fixed impact fails first.
@@ -91,7 +92,7 @@ class CRevision:
         self._prepare(engine, including)
         for goal, impact in zip(self._goals, impacts, strict=True):
             engine.shift(goal.falsified, impact)
-        normalise(engine)
+        engine.normalise()
         options: Options = {"facts": len(self._facts)} if self._facts else {}
         if any(goal.strength != 1 for goal in self._goals):
             options["strengths"] = tuple(goal.strength for goal in self._goals)
@@ -120,23 +121,6 @@ class CRevision:
             )
             raise OcfError(f"{name} has {sizes}; write None for a value that is not fixed")
         return {i: _integer(value, name) for i, value in enumerate(values) if value is not None}
-
-
-class _Listing(Iterator[T]):
-    """A generator that an error has ended would pass for exhausted. This says what happened."""
-
-    def __init__(self, items: Iterator[T]) -> None:
-        self._items, self._failed = items, False
-
-    def __next__(self) -> T:
-        if self._failed:
-            raise OcfError("this listing of c-revisions was interrupted; start a new one")
-        self._failed = True
-        item = next(self._items, None)
-        self._failed = False
-        if item is None:
-            raise StopIteration
-        return item
 
 
 def _with_strengths(given: Conditionals, signature: Signature) -> Iterable[tuple[Source, object]]:

@@ -10,14 +10,13 @@ other open one. The remaining worlds are lifted later, to thresholds that are no
 is then as low as the earlier ones allow, so the result is Pareto-minimal.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import TRUE, Formula, conjunction, disjunction
-from ocflogic.ranking.operators.classic import normalise
 from ocflogic.ranking.operators.haeming_peters import known_least
 from ocflogic.ranking.operators.refusal import Refused
 from ocflogic.support.deadline import check_deadline
@@ -72,20 +71,15 @@ def settle(engine: Engine, goals: Sequence[Goal]) -> list[int]:
     """Shift by minimal impacts, and return them. The order of the goals breaks ties."""
     impacts = [0] * len(goals)
     for index, threshold, others in thresholds(engine, goals):
-        impacts[index] = lift(engine, goals[index].falsified, threshold, others.values())
+        impacts[index] = lift(
+            engine, goals[index].falsified, threshold, conjunction(others.values())
+        )
     return impacts
 
 
-def add_impacts(
-    engine: Engine, conditionals: Sequence[Conditional], strengths: Sequence[int] | None = None
-) -> list[int]:
-    """`settle`, for conditionals that have strength 1 by default."""
-    return settle(engine, list(map(Goal.of, conditionals, strengths or [1] * len(conditionals))))
-
-
-def lift(engine: Engine, falsified: Formula, threshold: int, within: Iterable[Formula]) -> int:
+def lift(engine: Engine, falsified: Formula, threshold: int, within: Formula = TRUE) -> int:
     """Add the least impact that takes the falsifying worlds `within` to the threshold."""
-    against = engine.least(conjunction([falsified, *within]))
+    against = engine.least(falsified & within)
     if against is None or against >= threshold:
         return 0
     engine.shift(falsified, threshold - against)
@@ -163,6 +157,6 @@ def include_needed(engine: Engine, goals: Sequence[Goal]) -> None:
 def revise_by_one(engine: Engine, verified: Formula, falsified: Formula, strength: int) -> int:
     """The c-revision by a single conditional, and its impact. No other one is minimal."""
     threshold = known_least(engine, verified, falsified) + strength
-    impact = lift(engine, falsified, threshold, ())
-    normalise(engine)
+    impact = lift(engine, falsified, threshold)
+    engine.normalise()
     return impact
