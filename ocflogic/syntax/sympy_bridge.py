@@ -1,5 +1,6 @@
 """Formulas to and from sympy, which takes long to import and so is loaded only for this."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
@@ -44,6 +45,22 @@ _CONNECTIVES = {
 }
 
 
+class Iverson(sympy.Function):  # type: ignore[misc]
+    """1 where its argument holds and 0 elsewhere. `.rewrite(Piecewise)` turns it into one of those.
+
+    `Piecewise` itself rewrites its conditions, which can take exponential time.
+    """
+
+    is_integer = True
+
+    @classmethod
+    def eval(cls, condition: Any) -> Any:
+        return sympy.Integer(bool(condition)) if isinstance(condition, boolalg.BooleanAtom) else None
+
+    def _eval_rewrite_as_Piecewise(self, condition: Any, **hints: Any) -> Any:
+        return sympy.Piecewise((1, condition), (0, True))
+
+
 def to_sympy(formula: Formula) -> Any:
     """The sympy expression of a formula."""
     names = {canonical(variable.name) for variable in formula.variables}
@@ -67,17 +84,7 @@ def to_sympy(formula: Formula) -> Any:
         if not isinstance(node, Comparison | Same):
             return _CONNECTIVES[node.kind](*parts)
         if isinstance(node, Comparison):
-            counted = dict(zip(node.args, parts, strict=True))
-            sides = [_term(side, counted) for side in (node.left, node.right)]
-            if node.sign in ("=", "!=") and all(side.is_Atom for side in sides):
-                # This shape is read back as a variable with a value, which it may not have.
-                if len(node.linear.coefficients) == 1:
-                    ((variable, _),) = node.linear.coefficients
-                    equal = sympy.Or(*(has(variable, i) for i in node.linear.allowed_positions()))
-                    return equal if node.sign == "=" else ~equal
-                if _is_ambiguous(node.scope):
-                    sides = [sides[0] - sides[1], 0]
-            return Relational(*sides, "==" if node.sign == "=" else node.sign, evaluate=False)
+            return _relational(node, dict(zip(node.args, parts, strict=True)))
         left, right = node.scope
         if _is_ambiguous(node.scope) or left.is_boolean or right.is_boolean:
             return sympy.Or(*(has(left, i) & has(right, j) for i, j in node.pairs))
@@ -89,6 +96,20 @@ def to_sympy(formula: Formula) -> Any:
         raise TooLarge("the formula is nested too deeply for sympy") from None
 
 
+def _relational(node: Comparison, counted: Mapping[Formula, Any]) -> Any:
+    left, right = _term(node.left, counted), _term(node.right, counted)
+    if node.sign not in ("=", "!="):
+        return Relational(left, right, node.sign, evaluate=False)
+    if left.is_Atom and right.is_Atom:  # which is read back as a variable and one of its values
+        for symbol, other in ((left, right), (right, left)):
+            variable = next((v for v in node.scope if v.name == _name(symbol)), None)
+            if variable and other.is_Integer and int(other) not in variable.integers:
+                return sympy.false if node.sign == "=" else sympy.true
+        if _is_ambiguous(node.scope):
+            left, right = left - right, 0
+    return (sympy.Eq if node.sign == "=" else sympy.Ne)(left, right, evaluate=False)
+
+
 def _is_ambiguous(scope: Sequence[Variable]) -> bool:
     """Whether an `Eq` of two variables would be read back as one of them having a value."""
     return len(scope) == 2 and any(v.position(w.name) is not None for v, w in (scope, scope[::-1]))
@@ -97,7 +118,7 @@ def _is_ambiguous(scope: Sequence[Variable]) -> bool:
 def _term(expression: Expression, counted: Mapping[Formula, Any]) -> Any:
     def factor(leaf: Variable | Formula | None) -> Any:
         if isinstance(leaf, Formula):
-            return sympy.Piecewise((1, counted[leaf]), (0, True))
+            return Iverson(counted[leaf])
         return sympy.S.One if leaf is None else sympy.Symbol(leaf.name)
 
     return sympy.Add(*(coefficient * factor(leaf) for coefficient, leaf in expression.leaves()))
@@ -151,10 +172,12 @@ def _leaf(node: Any, signature: Signature) -> Formula:
         raise _unsupported(node)
     sign = "=" if node.rel_op == "==" else node.rel_op
     is_simple = all(isinstance(side, sympy.Atom | boolalg.BooleanAtom) for side in node.args)
-    if sign in ("=", "!=") and is_simple and not all(side.is_Integer for side in node.args):
+    denominator = math.lcm(*(number.q for number in node.atoms(sympy.Rational)))
+    if sign in ("=", "!=") and is_simple and denominator == 1 and node.free_symbols:
         return _equality(node, sign, signature)
     try:
-        return comparison(_operand(node.lhs, signature), sign, _operand(node.rhs, signature))
+        left, right = (_operand(side * denominator, signature) for side in node.args)
+        return comparison(left, sign, right)
     except RecursionError:
         raise TooLarge("the sympy expression is nested too deeply") from None
 
@@ -180,6 +203,8 @@ def _operand(node: Any, signature: Signature) -> Operand:
         return added([_operand(term, signature) for term in node.as_ordered_terms()])
     if isinstance(node, sympy.Mul):
         return reduce(product, [_operand(factor, signature) for factor in node.args])
+    if isinstance(node, Iverson):
+        return from_sympy(node.args[0], signature)
     if not isinstance(node, sympy.Piecewise) or node.args[-1].cond is not sympy.true:
         raise _unsupported(node)
     summands, unmet = [], TRUE

@@ -113,8 +113,11 @@ def test_any_algebra_of_three_methods():
 
 def test_sympy_and_back():
     uniform = Ranking.uniform(SIGNATURE)
-    for formula, _ in cases(3, 40):
-        assert uniform.count(formula ^ parse(formula.to_sympy(), SIGNATURE)) == 0, formula
+    for formula, truth in cases(3, 60):
+        expression = formula.to_sympy()
+        assert uniform.count(formula ^ parse(expression, SIGNATURE)) == 0, formula
+        if not {"c", "d"} & {variable.name for variable in formula.variables}:
+            assert bool(expression.subs(WORLDS[200], simultaneous=False)) == truth[200], formula
 
 
 def test_substitution():

@@ -37,6 +37,7 @@ def test_sympy_round_trip(space):
         (sympy.Ne(a, colour), "colour != a"),
         (sympy.Contains(n, sympy.FiniteSet(1, 3)), "n != 2"),
         (n > 1, "n != 1"),
+        (n / 2 > 1, "n = 3"),
         (sympy.Eq(n + 1, 3), "n = 2"),
         (sympy.Piecewise((2, a), (1, b), (0, True)) >= n, "a and n != 3 or b and n = 1"),
         (sympy.true, "true"),
@@ -48,7 +49,7 @@ def test_sympy_expressions(expression, text):
 
 
 @pytest.mark.parametrize(
-    "expression", [n + 1, n, sympy.Symbol("x"), sympy.Eq(n, 7), colour > 1, n * n > 1, n / 2 > 1]
+    "expression", [n + 1, n, sympy.Symbol("x"), sympy.Eq(n, 7), colour > 1, n * n > 1, 1 / n > 1]
 )
 def test_sympy_expressions_without_meaning(expression):
     with pytest.raises(OcfError):
