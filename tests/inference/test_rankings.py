@@ -9,6 +9,7 @@ import pytest
 from benchmarks.inference_bases import hierarchy
 from ocflogic import BeliefBase, OcfError, Ranking, parse
 from ocflogic.inference.systems.c import minimal, pareto, proposals
+from ocflogic.solvers.pareto import ParetoSearch
 from tests.inference.brute import Brute, random_cases
 
 BIRDS = ["(f | b)", "(b | p)", "(not f | p)"]
@@ -99,13 +100,13 @@ def test_huge_impacts_are_not_lowered_one_by_one(monkeypatch):
         "(a | v = x)",
     ]
     base = BeliefBase({"v": ["x", "y", "z"], "a": bool, "b": bool}, rules)
-    calls, accepted = count(), proposals.Proposals._accepted
+    calls, accepted = count(), ParetoSearch._solution
 
-    def counting(*arguments):
+    def counting(*arguments, **options):
         assert next(calls) < 500
-        return accepted(*arguments)
+        return accepted(*arguments, **options)
 
-    monkeypatch.setattr(proposals.Proposals, "_accepted", counting)
+    monkeypatch.setattr(ParetoSearch, "_solution", counting)
     assert max(map(max, base.minimal_impacts())) == 3
 
 

@@ -23,10 +23,12 @@ def unknown_for(node: int) -> str:
 class Constraints:
     """Writes inequalities between sums as SMT-LIB commands, and defines each node once."""
 
-    def __init__(self, circuit: Circuit, sort: str, declared: Iterable[int] = ()) -> None:
-        self._circuit, self._sort = circuit, sort
+    def __init__(
+        self, circuit: Circuit, slacks: Slacks, sort: str, declared: Iterable[int] = ()
+    ) -> None:
+        self._circuit, self._slacks, self._sort = circuit, slacks, sort
         self._declared = set(declared)
-        self._attained: set[int] = set()
+        self.attained: dict[int, list[Sum]] = {}  # the options that each may equal
 
     def acceptance(self, rule: int, strength: int) -> list[str]:
         """κ(A) + strength ≤ κ(A¬B)."""
@@ -37,23 +39,32 @@ class Constraints:
 
     def inequality(self, low: Sum, gap: int, high: Sum) -> list[str]:
         """low + gap ≤ high."""
-        minima, commands = self._circuit.minima, []
-        new = list(self._reached(low | high, self._declared))
-        commands += [declare_nonnegative(unknown_for(node), self._sort) for node in new]
+        minima = self._circuit.minima
+        # A minimum that is only wanted large need not be attained, which spares z3 a choice.
+        attained: dict[int, list[Sum]] = {}
+        pending = list(low)
+        while pending:
+            node = pending.pop()
+            if node in minima and node not in attained and node not in self.attained:
+                least = self._slacks.least_option(node)
+                attained[node] = minima[node] if least is None else [least]
+                pending += (part for option in attained[node] for part in option)
+        self.attained.update(attained)
+        new = list(self._undeclared(low | high))
+        commands = [declare_nonnegative(unknown_for(node), self._sort) for node in new]
         for node in new:
             bounds = (f"(<= {unknown_for(node)} {_text(o)})" for o in minima.get(node, ()))
             commands += [f"(assert {bound})" for bound in bounds]
-        # A minimum that is only wanted large need not be attained, which spares z3 a choice.
-        for node in filter(minima.__contains__, self._reached(low, self._attained)):
-            options = (f"(>= {unknown_for(node)} {_text(option)})" for option in minima[node])
-            commands.append(f"(assert (or {' '.join(options)}))")
+        for node, options in attained.items():
+            bounds = (f"(>= {unknown_for(node)} {_text(option)})" for option in options)
+            commands.append(f"(assert (or {' '.join(bounds)}))")
         return [*commands, f"(assert (<= (+ {integer_text(gap)} {_text(low)}) {_text(high)}))"]
 
-    def _reached(self, nodes: Iterable[int], seen: set[int]) -> Iterator[int]:
+    def _undeclared(self, nodes: Iterable[int]) -> Iterator[int]:
         pending = list(nodes)
         while pending:
-            if (node := pending.pop()) not in seen:
-                seen.add(node)
+            if (node := pending.pop()) not in self._declared:
+                self._declared.add(node)
                 yield node
                 for option in self._circuit.minima.get(node, ()):
                     pending += option
@@ -69,7 +80,7 @@ class CircuitSearch:
 
     def __init__(self, circuit: Circuit, slacks: Slacks, query: Conditional, gap: int) -> None:
         self._circuit, self._slacks, self._query, self._gap = circuit, slacks, query, gap
-        self._constraints = Constraints(circuit, "Real")
+        self._constraints = Constraints(circuit, slacks, "Real")
         self._solver: Smt | None = None
         self._low_sides: list[Sum] = []
         self._included: set[int] = set()
@@ -88,8 +99,9 @@ class CircuitSearch:
             low, high = self.compile_sides()
             if self._slacks.outweighs(low, high, strictly=not self._gap):
                 return None
+            commands = self._constraints.inequality(low, self._gap, high)
             self._solver = Smt()
-            self._solver.tell(self._constraints.inequality(low, self._gap, high))
+            self._solver.tell(commands)
             self._low_sides.append(low)
         while True:
             while self._wanted:
@@ -115,13 +127,13 @@ class CircuitSearch:
         def value(nodes: Sum) -> Fraction | int:
             return sum(values.get(unknown_for(node), 0) for node in nodes)
 
-        minima, seen = self._circuit.minima, set()
+        attained, seen = self._constraints.attained, set()
         pending = [node for side in self._low_sides for node in side]
         while pending:
             if (node := pending.pop()) not in seen:
                 seen.add(node)
-                pending += min(minima.get(node, ()), key=value, default=())
-        return seen - minima.keys()
+                pending += min(attained.get(node, ()), key=value, default=())
+        return seen - attained.keys()
 
 
 def _text(nodes: Sum) -> str:

@@ -15,7 +15,9 @@ from ocflogic.inference.search.allowance import Allowance, Exhausted
 from ocflogic.inference.search.layered import Layered
 from ocflogic.inference.systems.c.circuit import Circuit
 from ocflogic.inference.systems.c.cones import Cones
-from ocflogic.inference.systems.c.constraints import Constraints
+from ocflogic.inference.systems.c.constraints import Constraints, unknown_for
+from ocflogic.inference.systems.c.slacks import Slacks
+from ocflogic.solvers.pareto import ParetoSearch, Vector
 from ocflogic.solvers.smt import Smt, declare_nonnegative, total
 from ocflogic.text import integer_text
 
@@ -27,75 +29,27 @@ class Proposals:
         self._base, self._strengths = base, strengths
         self._solver = Smt()
         self._paid: defaultdict[int, set[int]] = defaultdict(set)
-        self._switches: dict[str, str] = {}
         self._solver.tell(
             declare_nonnegative(f"{kind}{rule}", "Int") for rule in base.level for kind in "nc"
         )
         circuit = Circuit(base.encoding.conditionals, base.level, Cones(base))
         circuit.allowance = Allowance(_circuit_allowance(len(base.level)))
-        constraints = Constraints(circuit, "Int", declared=base.level)
+        constraints = Constraints(circuit, Slacks(circuit), "Int", declared=base.level)
         self._is_described = False
         with suppress(Exhausted):
             accepted = [constraints.acceptance(rule, strengths[rule]) for rule in base.level]
             self._solver.tell(command for commands in accepted for command in commands)
             self._is_described = True
 
-    def other_minimal(
-        self, known: list[dict[int, int]], least_sum: bool
-    ) -> Iterator[dict[int, int]]:
-        """All minimal vectors but the known ones, of which there must be one.
+    def other_minimal(self, known: list[Vector], least_sum: bool) -> Iterator[Vector]:
+        """All minimal vectors but the known ones; see `ParetoSearch`."""
+        names = {rule: unknown_for(rule) for rule in self._base.level}
+        passes = None if self._is_described else self._passes
+        return ParetoSearch(self._solver, names, passes).other_minimal(known, least_sum)
 
-        With `least_sum`, a vector is left out if its sum is above that of an earlier one.
-        """
-        for vector in known:
-            self._require(_somewhere_below(vector))
-        latest = known[-1]
-        while True:
-            if least_sum:
-                summed = total(f"n{rule}" for rule in latest)
-                self._require(f"(<= {summed} {integer_text(sum(latest.values()))})")
-            if (proposal := self._accepted([], latest)) is None:
-                return
-            latest = self._minimal_below(proposal)
-            yield latest
-
-    def _minimal_below(self, vector: dict[int, int]) -> dict[int, int]:
-        """z3 may lower a huge impact by 1 at a time, so one that gives way is bisected."""
-        while True:
-            # All that lies above a solution can go, since only the last one is wanted.
-            self._require(_somewhere_below(vector))
-            lower = self._at_most(vector)
-            if lower is None:
-                return vector
-            rule = max((r for r in lower if lower[r] < vector[r]), key=lower.__getitem__)
-            vector, least = lower, 0
-            while least < vector[rule]:
-                middle = (least + vector[rule]) // 2
-                if (lower := self._at_most(vector | {rule: middle})) is None:
-                    least = middle + 1
-                else:
-                    vector = lower
-
-    def _at_most(self, vector: dict[int, int]) -> dict[int, int] | None:
-        return self._accepted(self._bounds("<=", vector), vector)
-
-    def _accepted(self, given: list[str], near: dict[int, int]) -> dict[int, int] | None:
-        """A c-representation under assumptions. Staying `near` one leaves few rules to repair."""
-        wanted = dict.fromkeys(self._bounds(">=", near) + self._bounds("<=", near))
-        for switch in given:
-            del wanted[switch]
-        while True:
-            if self._solver.check([*given, *wanted]):
-                values = self._solver.values()
-                impacts = {rule: int(values.get(f"n{rule}", 0)) for rule in self._base.level}
-                unchecked = () if self._is_described else impacts
-                lessons = [self._learn(rule, impacts, values) for rule in unchecked]
-                if not any(lessons):
-                    return impacts
-            elif blamed := [switch for switch in self._solver.core() if switch in wanted]:
-                del wanted[blamed[0]]
-            else:
-                return None
+    def _passes(self, impacts: Vector, values: Mapping[str, Fraction]) -> bool:
+        lessons = [self._learn(rule, impacts, values) for rule in impacts]
+        return not any(lessons)
 
     def _learn(self, rule: int, impacts: dict[int, int], values: Mapping[str, Fraction]) -> bool:
         """Rule a proposal out if it does not accept the rule; say whether that was so."""
@@ -129,22 +83,8 @@ class Proposals:
             self._require(f"(=> f{rule}_{other} (> c{rule} c{other}))")
         self._require(f"(or {' '.join(f'f{rule}_{other}' for other in core)})")
 
-    def _bounds(self, relation: str, vector: Mapping[int, int]) -> list[str]:
-        """For each impact, the name of an assumption that bounds it."""
-        bounds = [f"({relation} n{rule} {integer_text(x)})" for rule, x in vector.items()]
-        for bound in bounds:
-            if bound not in self._switches:
-                name = self._switches[bound] = f"s{len(self._switches)}"
-                self._solver.tell([f"(declare-const {name} Bool) (assert (=> {name} {bound}))"])
-        return [self._switches[bound] for bound in bounds]
-
     def _require(self, constraint: str) -> None:
         self._solver.tell([f"(assert {constraint})"])
-
-
-def _somewhere_below(vector: Mapping[int, int]) -> str:
-    lower = (f"(< n{rule} {integer_text(impact)})" for rule, impact in vector.items())
-    return f"(or false {' '.join(lower)})"
 
 
 def _circuit_allowance(rules: int) -> int:

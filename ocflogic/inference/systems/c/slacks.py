@@ -30,6 +30,12 @@ class Slacks:
         self._positive: set[int] = set()  # unknowns that cannot be 0
         self._unresolved: dict[frozenset[frozenset[tuple[int, int]]], int] = {}
 
+    def least_option(self, node: int) -> Sum | None:
+        """An option of a minimum that is the least in every c-representation, if one is found."""
+        self._resolve(node)
+        options = self._circuit.minima[node]
+        return next((o for o in options if self._form(o) == self._forms[node]), None)
+
     def outweighs(self, heavy: Sum, light: Sum, strictly: bool) -> bool:
         """Whether this proves heavy ≥ light, or if `strictly` heavy > light."""
         for node in sorted(heavy | light):
