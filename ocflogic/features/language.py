@@ -93,7 +93,8 @@ class Language:
         if given is not None:
             return FeatureQuery(self.seen(given), as_formula(source, self.signature), True)
         if isinstance(source, str):
-            source = parse_text(source, _OpenBuilder(self.signature.by_name))
+            builder = _OpenBuilder(self.signature.by_name, sorts=self.signature.sorts)
+            source = parse_text(source, builder)
         elif not isinstance(source, Formula | Conditional):
             source = as_query(source, self.signature)
         if isinstance(source, Formula):

@@ -25,19 +25,20 @@ _BY_ENDING = {
     **dict.fromkeys([".py", ".ipynb"], PROGRAM),
 }
 _COMMENTS = r"(?:\s|(?:#|//|%)[^\n]*+|/\*(?s:.*?)\*/)*+"
+_NETWORK_HEADER = r"net(?:work\b[^{\n]*+)?\s*+\{|(?:BAYES|MARKOV)\s+\d"
 # What each kind starts with. The first that matches counts.
 _BY_START = {
     JOURNAL: r'\s*\{\s*"format"(?s:.){0,150}"kind":\s*"runs"',
     SAVED: r'\s*\{\s*"format":\s*"ocflogic"',
-    DIMACS: r"(?:\s|c\b[^\n]*+)*+(?:p\s+w?cnf\s|(?:h|\d+)(?: +-?\d+)* +0\s)",
+    PICTURE: r"\ufffdPNG|%PDF|<(?s:.){0,300}<svg\b",
+    DIMACS: r"c \d+ \S|(?:\s|c\b[^\n]*+)*+(?:p\s+w?cnf\s|(?:h|\d+)(?: +-?\d+)* +0\s)",
     SCRIPT: _COMMENTS + r'(?:(?:var|sort|rule|fact)\s|(?:include|load)\s*")',
     BASE: _COMMENTS + r"signature\s",
-    NETWORK: _COMMENTS
-    + r"(?:net(?:work\b[^{\n]*)?\s*\{|(?:BAYES|MARKOV)\s+\d)|<(?s:.*)<(?:smile|BIF)\b",
+    NETWORK: rf"{_COMMENTS}(?:{_NETWORK_HEADER})|<(?s:.*)<(?:smile|BIF)\b",
     QUERIES: _COMMENTS + r"\([^\n|]*+\|[^\n]*\)[ \t]*,",
 }
-# A TweetyProject base has no first word: it is a conditional on each line, among facts.
-_CONDITIONAL_LINE = r"(?m)^[ \t]*\([^\n|]*+\|[^\n]*\)[ \t\r]*$"
+# Some bases have no first word: each line is a fact, or a rule as (b|a), a ~> b or a |~ b.
+_CONDITIONAL_LINE = r"(?m)^[ \t]*\([^\n|]*+\|[^\n]*\)[ \t\r]*+(?:$|//|%|#)|~>|\|~"
 
 
 def kind_of_content(content: bytes) -> str | None:
@@ -46,7 +47,7 @@ def kind_of_content(content: bytes) -> str | None:
     for kind, start in _BY_START.items():
         if re.match(start, head, re.IGNORECASE):
             return kind
-    return BASE if re.search(_CONDITIONAL_LINE, head) else None
+    return BASE if "\0" not in head and re.search(_CONDITIONAL_LINE, head) else None
 
 
 def kind_of_name(name: str) -> str | None:
@@ -62,5 +63,6 @@ def kind_of_file(name: str) -> str | None:
     except PermissionError:
         return kind_of_name(name)
     shown = kind_of_content(head)
-    # What ocflogic saved is certain under any name. People's files are surer by their endings.
-    return shown if not head or shown in (SAVED, JOURNAL) else kind_of_name(name) or shown
+    # These are certain under any name. The other kinds are surer by their endings.
+    is_certain = not head or shown in (SAVED, JOURNAL, QUERIES)
+    return shown if is_certain else kind_of_name(name) or shown

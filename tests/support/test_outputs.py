@@ -24,6 +24,8 @@ SOURCES = {
     "BIRDS.CL": "anything\n",
     "birds.txt": "\ufeff// birds\n/* two\nlines */ signature\n  b, f\n",
     "tweety.txt": "b\n(f|b)\n(!f|p)\n",
+    "klm.txt": "penguin\nbird ~> flies\n",
+    "queries.cl": "(f|b),\n(f|p)\n",
     "birds.clq": "(f|b)\n",
     "queries.txt": "(f|b),\n(f|p)\n",
     "alarm.bif": "anything\n",
@@ -65,7 +67,7 @@ def test_no_output_replaces_another_kind_of_content(name, text, capsys):
 def test_a_base_replaces_a_base_and_nothing_else():
     for name, text in SOURCES.items():
         Path(name).write_bytes(text.encode())
-        if name in ("script.ocf", "BIRDS.CL", "birds.txt", "tweety.txt"):
+        if name in ("script.ocf", "BIRDS.CL", "birds.txt", "tweety.txt", "klm.txt"):
             BASE.save(name)
             assert BeliefBase.load(name).rules == BASE.rules
         else:
@@ -80,6 +82,15 @@ def test_a_saved_ranking_is_replaced_by_saving_only():
     for write in (lambda: BASE.save("k.cl"), lambda: RANKING.picture().save("k.svg")):
         with pytest.raises(OcfError, match="holds a saved ranking"):
             write()
+
+
+@pytest.mark.parametrize("name", ["k.png", "k.pdf", "k.svg"])
+def test_a_picture_is_replaced_by_a_picture_only(name):
+    picture = RANKING.picture()
+    picture.save(name)
+    picture.save(name)
+    with pytest.raises(OcfError, match="holds a picture"):
+        RANKING.save(name)
 
 
 @pytest.mark.parametrize("text", ["", "old\n", "task,agent\n1,2\n", '{"other": 1}'])
