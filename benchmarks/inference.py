@@ -1,9 +1,11 @@
 """Inference from belief bases, beside InfOCF.
 
-    python benchmarks/inference.py --peer INFOCF_PYTHON --bases CLKR_RANDOM [PART ...]
+    python benchmarks/inference.py --peer INFOCF_PYTHON --bases CLKR_RANDOM \\
+        --released FOLDER [PART ...]
 
 INFOCF_PYTHON is an interpreter that has InfOCF. CLKR_RANDOM is the folder with the CLKR
-collection's randomTest_*.cl and randomQueries_*.clq. Parts that lack what they need are skipped.
+collection's randomTest_*.cl and randomQueries_*.clq. FOLDER is a checkout of version 0.1.0.
+Parts that lack what they need are skipped.
 """
 
 import argparse
@@ -18,8 +20,10 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import geometric_mean, median
+from subprocess import PIPE
 
-from inference_bases import hierarchy
+from inference_bases import birds, chain, hierarchy, layers, pairs, scattered
+from inference_parts import reader, simplex
 from measure import command_cost, cpu_time, duration, peak_megabytes, print_table
 
 from ocflogic import BeliefBase, Undecided
@@ -45,8 +49,7 @@ class Peer:
     def answer(self, base, queries, system):
         """CPU seconds and the answers, which are `None` at the cap."""
         if self.process is None:
-            pipe = subprocess.PIPE
-            self.process = subprocess.Popen(self.command, stdin=pipe, stdout=pipe, text=True)
+            self.process = subprocess.Popen(self.command, stdin=PIPE, stdout=PIPE, text=True)
             for warming in SYSTEMS:
                 self.answer(*EXAMPLE, warming)
         print(json.dumps([base, queries, system, self.cap]), file=self.process.stdin, flush=True)
@@ -114,7 +117,9 @@ def random_bases(options):
         return [size.replace("_", ", "), *(cell(*measured) for measured in cells)]
 
     print_table(["atoms, rules", *SYSTEMS], map(row, options.sizes))
-    print(f"geometric mean {geometric_mean(ratios):.0f}×, least {min(ratios):.0f}×\n")
+    alone = geometric_mean(ratios[list(SYSTEMS).index("z") :: len(SYSTEMS)])
+    mean = geometric_mean(ratios)
+    print(f"geometric mean {mean:.0f}×, z alone {alone:.0f}×, least {min(ratios):.0f}×\n")
 
 
 def whole_command(options):
@@ -209,6 +214,40 @@ def rankings(options):
     print_table(header, map(row, ["20_20", "120_120", "120_200"]))
 
 
+def stalls(options):
+    """Bases on which version 0.1.0 stalls, from reading to the answer: 0.1.0 / this version."""
+
+    def seconds(folder, text, query, system):
+        job = json.dumps([text, query, system, options.released_cap])
+        environment = {**os.environ, "PYTHONPATH": str(folder)}
+        command = [sys.executable, "-P", str(FOLDER / "inference_job.py")]
+        done = subprocess.run(command, input=job, env=environment, stdout=PIPE, text=True)
+        if done.returncode > 0:
+            sys.exit(f"the version in {folder} failed")
+        return json.loads(done.stdout) if done.stdout else (options.released_cap, None)
+
+    def row(name, text, query, system, with_released=True):
+        ours, answer = seconds(FOLDER.parent, text, query, system)
+        if not with_released:
+            return [name, system, "≥ " * (answer is None) + duration(ours)]
+        theirs, expected = seconds(options.released.absolute(), text, query, system)
+        assert expected in (None, answer), name
+        return [name, system, cell(theirs, ours, expected is None)]
+
+    cases = [
+        ("20 pairs", *pairs(20), "c"),
+        ("60 birds", *birds(60), "c"),
+        ("chain of 40", *chain(40), "c"),
+        ("2,000 layers", *layers(2000), "z"),
+        ("500 pairs", *pairs(500), "c", False),
+        ("300 birds", *birds(300), "c", False),
+        ("chain of 300", *chain(300), "c", False),
+        ("ranking, hierarchy of 1,000 rules", hierarchy(1000, options.seed)[0], None, "c"),
+        ("ranking, 1,000 scattered rules", scattered(1000, options.seed), None, "c"),
+    ]
+    print_table(["case", "system", "time"], (row(*case) for case in cases))
+
+
 DEEP = {"deep": True}
 PARTS = {
     "random": (random_bases, {"peer", "bases"}),
@@ -217,6 +256,9 @@ PARTS = {
     "hierarchies": (hierarchies, {"peer"}),
     "large": (large_hierarchy, set()),
     "rankings": (rankings, {"bases"}),
+    "stalls": (stalls, {"released"}),
+    "simplex": (simplex, {"bases"}),
+    "reader": (reader, {"bases"}),
 }
 
 
@@ -229,6 +271,8 @@ def main():
     parser.add_argument("--count", type=int, default=10, help="bases for each cell")
     parser.add_argument("--seed", type=int, default=0, help="of the first generated base")
     parser.add_argument("--cap", type=float, default=10, help="InfOCF's CPU seconds for a base")
+    parser.add_argument("--released", type=Path, help="a checkout of version 0.1.0")
+    parser.add_argument("--released-cap", type=float, default=30, help="its CPU seconds a case")
     options = parser.parse_args()
     options.peer = options.peer and Peer(options.peer, options.cap)
     importlib.import_module("z3")

@@ -41,6 +41,15 @@ def hierarchy(size: int, seed: int, exceptions: float = 0.4, deep: bool = False)
     return cl_text(atoms, rules), ",\n".join(queries)
 
 
+def scattered(size: int, seed: int) -> str:
+    """As many random rules (±x | ±y, ±z) as atoms."""
+    rng = random.Random(seed)
+    triples = (
+        [f"{rng.choice(['', '!'])}a{i}" for i in rng.sample(range(size), 3)] for _ in range(size)
+    )
+    return cl_text([f"a{i}" for i in range(size)], [f"({x}|{y},{z})" for x, y, z in triples])
+
+
 def doubling(size: int) -> str:
     """Whoever verifies a rule falsifies all earlier ones, so each impact is twice the last."""
     rules = [

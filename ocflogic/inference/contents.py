@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE, Formula
 from ocflogic.logic.signature import Signature
+from ocflogic.support.report import Data
 from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated, shorten
 
@@ -81,7 +82,7 @@ class Rule(NamedTuple):
         strength = f" strength {abbreviated(self.strength)}" if self.strength > 1 else ""
         return f"{label}{query_preview(rule)}{strength}"
 
-    def data(self) -> dict[str, object]:
+    def data(self) -> dict[str, Data]:
         """The rule in full, for JSON. A label, binding or strength appears only if there is one.
 
         Examples:
@@ -92,8 +93,13 @@ class Rule(NamedTuple):
         kind, content = (
             ("fact", ~self.conditional.antecedent) if self.is_fact else ("rule", self.conditional)
         )
-        more = {"label": self.label, "binding": self.binding, "strength": self.strength}
-        found = {kind: str(content), "number": self.number, "file": self.file, "line": self.line}
+        more: dict[str, Data] = {
+            "label": self.label,
+            "binding": self.binding,
+            "strength": self.strength,
+        }
+        found: dict[str, Data] = {kind: str(content), "number": self.number}
+        found |= {"file": self.file, "line": self.line}
         return found | {key: value for key, value in more.items() if value not in (None, 1)}
 
     def __repr__(self) -> str:

@@ -213,7 +213,10 @@ def test_saved_bases_mean_the_same(tmp_path):
 
 
 def test_arrows_are_spelled_out_in_cl_files():
-    base = BeliefBase(["a", "b", "c"], ["(a <-> b | not (b -> c))", "a -> b <-> c"])
+    base = BeliefBase(
+        ["a", "b", "c"],
+        ["(a <-> b | not (b -> c))", "a -> b <-> c", "a xor b xor c", "sum(a, b, c) >= 2"],
+    )
     assert Brute.of(BeliefBase.from_text(base.to_cl())).verifying == Brute.of(base).verifying
 
 
@@ -363,3 +366,28 @@ def test_a_bar_before_a_tilde_is_no_arrow():
 def test_a_script_without_rules_is_no_base():
     with pytest.raises(OcfError, match=r"penguins\.ocf: this script has no 'rule' or 'fact'"):
         BeliefBase.load(EXAMPLES / "penguins.ocf")
+
+
+@pytest.mark.parametrize("stray", ["\u200b", "\u2013", "\uff01", "\xad", "\u201c", "\u3164"])
+@pytest.mark.parametrize(
+    "text", ["({}f|b)", "(f|b)\n(f{}|p)", "signature b,{0}f conditionals k{{({0}f|b)}}", "b ~> {}f"]
+)
+def test_a_stray_character_is_named_and_makes_no_atom(text, stray):
+    with pytest.raises(OcfError, match=rf"U\+{ord(stray):04X}"):
+        BeliefBase.from_text(text.format(stray))
+
+
+def test_a_script_with_sorts_and_labels_is_saved_whole(tmp_path):
+    base = BeliefBase.from_text(
+        "sort pet = {rex, tom}\nvar big(pet), calm\nvar age in {0..9}\n"
+        "rule (big(X) | age > 3) strength 2 for X in pet\n"
+        'rule "old age": (calm | age > 7)\nfact one: big(rex) xor calm'
+    )
+    assert base.entails("(forall X in pet: big(X) | age = 5)")
+    base.save(tmp_path / "pets.ocf")
+    again = BeliefBase.load(tmp_path / "pets.ocf")
+    assert (again.rules, again.strengths, again.facts) == (base.rules, base.strengths, base.facts)
+    assert [rule.label for rule in again.explain("(not big(rex) | age > 7)", "p").rules] == [
+        "old age",
+        "one",
+    ]

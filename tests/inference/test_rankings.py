@@ -152,7 +152,7 @@ def test_c_revision_of_the_uniform_ranking(engine):
 
 def random_prior(rng, brute, base, engine, unknown):
     scale = rng.choice([1, 1, 2**100])
-    ranks = [(w, rng.randrange(4) * scale) for w in brute.worlds if rng.random() >= unknown]
+    ranks = [(w, rng.randrange(4) * scale) for w in brute.worlds[1:] if rng.random() >= unknown]
     return Ranking.from_ranks(base.signature, [(brute.worlds[0], 0), *ranks], engine)
 
 

@@ -98,7 +98,7 @@ def test_modes_over_all_c_representations():
 
 def test_modes_over_minimal_c_representations_with_their_explanations():
     seen = Counter()
-    for base, queries, brute in (*strengthened(range(2), queries=4), *dilemmas([3, 6], 6)):
+    for base, queries, brute in (*strengthened(range(2), queries=4), *dilemmas([6, 7], 6)):
         vectors = {"pareto": list(base.minimal_impacts()), "all": None}
         vectors["sum"] = of_least_sum(vectors["pareto"])
         for query, mode, models in product(queries, MODES, MODELS):

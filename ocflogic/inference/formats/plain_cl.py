@@ -1,8 +1,8 @@
 """A quick way through `.cl` text as programs write it: ASCII, without comments or errors.
 
-Reading takes longer than answering on the public random bases, and this operator-precedence loop
-halves it. On anything else it raises `NotPlain`. The grammar then has the last word, so it alone
-defines the format and words the errors.
+On the public random bases, the grammar takes longer to read a base than the solver to answer its
+queries, so this operator-precedence loop goes first. On anything else it raises `NotPlain`. The
+grammar then has the last word, so it alone defines the format and words the errors.
 """
 
 import re

@@ -69,6 +69,7 @@ def _parse_any(
     for dialect in map(_DIALECTS.__getitem__, dict.fromkeys([base.dialect, *_DIALECTS])):
         if dialect.may_fit(text):
             builder = dialect.builder(base.signature.by_name)
+            builder.sorts = base.signature.sorts
             try:
                 return dialect.grammar.parse(text, start, builder, file), dialect
             except TooLarge:

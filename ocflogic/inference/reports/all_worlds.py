@@ -11,11 +11,10 @@ from ocflogic.logic.formula import Formula, interpret
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.queries.worlds import World, named
+from ocflogic.support import limits
 from ocflogic.support.deadline import check_deadline
 from ocflogic.support.errors import TooLarge
 from ocflogic.text import abbreviated
-
-_MOST_WORLDS = 4096
 
 
 class JudgedWorld(NamedTuple):
@@ -46,10 +45,10 @@ class _Bits:
 
 def check_showable(signature: Signature) -> None:
     """Refuse a signature with too many worlds to go through."""
-    if signature.size > _MOST_WORLDS:
+    if signature.size > limits.BASE_TABLE_WORLDS:
         raise TooLarge(
             f"this base has {abbreviated(signature.size)} worlds, and they can be shown only "
-            f"up to {_MOST_WORLDS:,}; show a part from splittings(), or the best "
+            f"up to {limits.BASE_TABLE_WORLDS:,}; show a part from splittings(), or the best "
             "worlds with ranking().table()"
         )
 

@@ -6,7 +6,7 @@ from typing import NoReturn, TypeVar
 from ocflogic.inference.reports.explanation import Explanation
 from ocflogic.inference.systems.table import SYSTEMS
 from ocflogic.support.errors import OcfError
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 
 T = TypeVar("T", bool, Explanation)
 
@@ -60,7 +60,7 @@ class BySystem(Report, Mapping[str, T | None]):
             else:
                 yield f"{SYSTEMS[name].title} is {NOT_DEFINED}"
 
-    def data(self) -> dict[str, object]:
+    def data(self) -> dict[str, Data]:
         """The answers for JSON.
 
         Examples:

@@ -7,7 +7,7 @@ from ocflogic.inference.contents import SHOWN, Contents, Rule, folded, listed
 from ocflogic.inference.search.reasoner import Reasoner
 from ocflogic.inference.search.tolerance import minimal_conflict
 from ocflogic.support.errors import OcfError
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 from ocflogic.syntax.printing import query_preview
 from ocflogic.text import counted, shorten
 
@@ -75,7 +75,7 @@ class Consistency(Report):
             yield "a minimal conflict:"
             yield from listed(self._conflict, most)
 
-    def data(self) -> dict[str, object]:
+    def data(self) -> dict[str, Data]:
         """The report in full, for JSON.
 
         Examples:

@@ -12,7 +12,7 @@ from ocflogic.logic.conditional import Conditional
 from ocflogic.ranking import Ranking
 from ocflogic.ranking.queries.worlds import World, named, world_text
 from ocflogic.support.errors import OcfError
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated, rank_text
 
@@ -155,7 +155,7 @@ class Explanation(Report):
             yield f"best world {side} it: rank {abbreviated(ranked.rank)}, {self._text(ranked)}"
             yield from listed(self._falsified(ranked), SHOWN // 2, "falsifies ")
 
-    def data(self) -> dict[str, object]:
+    def data(self) -> dict[str, Data]:
         """The explanation in full, for JSON.
 
         Examples:
@@ -163,7 +163,7 @@ class Explanation(Report):
             >>> BeliefBase(["b"]).explain("b").data()["rival"]
             {'world': {'b': True}, 'rank': 0, 'falsified': []}
         """
-        found: dict[str, object] = {"entailed": self.entailed}
+        found: dict[str, Data] = {"entailed": self.entailed}
         if self.entailed:
             found["rules"] = [rule.data() for rule in self.rules]
         else:
@@ -173,7 +173,7 @@ class Explanation(Report):
             found["impacts"] = [x if isinstance(x, int) else rank_text(x) for x in impacts]
         return found
 
-    def _data(self, ranked: RankedWorld | None) -> dict[str, object] | None:
+    def _data(self, ranked: RankedWorld | None) -> dict[str, Data] | None:
         if ranked is None:
             return None
         falsified = [rule.data() for rule in self._falsified(ranked)]

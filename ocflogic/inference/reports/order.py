@@ -12,13 +12,13 @@ from ocflogic.inference.search.reasoner import Reasoner
 from ocflogic.inference.systems.w import beats, heights
 from ocflogic.ranking.queries.worlds import World
 from ocflogic.ranking.reports.rank_table import compact
+from ocflogic.support import limits
 from ocflogic.support.errors import TooLarge
 from ocflogic.support.figures import Drawing
 from ocflogic.support.files import Path
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 from ocflogic.text import printable, shorten
 
-_MOST_NODES = 256
 _SHOWN_WORLDS = 6  # in each node
 _LINE_INCHES, _LETTER_INCHES = 0.16, 0.078
 
@@ -59,9 +59,9 @@ class WorldOrder(Report):
         for world, _, falsified in worlds:
             if falsified.isdisjoint(layered.partition.left_over):
                 classes.setdefault(falsified, []).append(world)
-        if len(classes) > _MOST_NODES:
+        if len(classes) > limits.ORDER_NODES:
             raise TooLarge(
-                f"this order has {len(classes):,} nodes, and {_MOST_NODES} is the limit; "
+                f"this order has {len(classes):,} nodes, and {limits.ORDER_NODES} is the limit; "
                 "table() gives each world's level in it"
             )
         height = dict(zip(classes, heights(layered.layers, list(classes)), strict=True))
@@ -90,7 +90,7 @@ class WorldOrder(Report):
                 yield f"  falsifying {self._title(node)}{above}: {' | '.join(_worlds(node, '!'))}"
         yield from self._legend()
 
-    def data(self) -> dict[str, object]:
+    def data(self) -> dict[str, Data]:
         """The `nodes`, and `edges` from the position of a better node to that of a worse one.
 
         Examples:
@@ -98,7 +98,7 @@ class WorldOrder(Report):
             >>> BeliefBase(["a", "b"], ["a", "b"]).order().data()["edges"]
             [[0, 1], [0, 2], [1, 3], [2, 3]]
         """
-        nodes = [
+        nodes: list[Data] = [
             {"level": h, "falsified": [r + 1 for r in rules], "worlds": list(map(dict, worlds))}
             for h, rules, worlds, _ in self._nodes
         ]

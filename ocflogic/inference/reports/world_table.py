@@ -12,7 +12,7 @@ from ocflogic.inference.systems.system import System
 from ocflogic.ranking.reports.rank_table import compact, latex_world
 from ocflogic.support.errors import OcfError
 from ocflogic.support.markup import html_table, html_text, latex_text
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 from ocflogic.text import abbreviated, columns, counted, printable, rank_text
 
 _UNDEFINED = "n/a"
@@ -72,7 +72,7 @@ class WorldTable(Report):
         yield from (row.rstrip() for row in rows[1:])
         yield from self._notes("-")
 
-    def data(self) -> dict[str, object]:
+    def data(self) -> dict[str, Data]:
         """The rules, and for each world its `marks` and `ranks`, for JSON.
 
         Examples:
@@ -80,7 +80,8 @@ class WorldTable(Report):
             >>> BeliefBase(["b"], ["b"]).table("z").data()["worlds"][1]
             {'world': {'b': False}, 'marks': ['falsified'], 'ranks': {'z': 1}}
         """
-        words, rows = {"v": "verified", "f": "falsified"}, []
+        words = {"v": "verified", "f": "falsified"}
+        rows: list[Data] = []
         for judged, marks in zip(self._worlds, self._marks(""), strict=True):
             ranks = {
                 name: rank_text(rank) if isinstance(rank, float) else rank
