@@ -45,10 +45,14 @@ def indexed_name(family: str, indices: Iterable[Value]) -> str:
     return f"{family}({', '.join(map(index_word, indices))})"
 
 
-@lru_cache(maxsize=4096, typed=True)
 def index_word(value: Value) -> str:
     """A value as it stands in the name of an indexed variable."""
-    text = canonical(value_text(value))
+    return _text_index(value) if isinstance(value, str) else value_text(value)
+
+
+@lru_cache(maxsize=4096)
+def _text_index(value: str) -> str:
+    text = canonical(value)
     bare = _is_plain(text) or is_integer_text(text) or text in ("true", "false")
     return text if bare else quoted(text)
 

@@ -253,7 +253,8 @@ def check_variable_count(count: int) -> None:
 def family_names(family: str, sorts: Sequence[Sequence[Value]]) -> Iterator[str]:
     """The name of a family's variable for each choice of indices."""
     check_variable_count(math.prod(map(len, sorts)))
-    return (indexed_name(family, indices) for indices in product(*sorts))
+    words = product(*(map(index_word, sort) for sort in sorts))
+    return (f"{family}({', '.join(indices)})" for indices in words)
 
 
 def members_of(family: str, by_name: Mapping[str, Variable]) -> list[Variable]:

@@ -57,7 +57,7 @@ class Interpreter:
                 yield from (self._ask(command, instances) for instances in calls)
             elif first.expected is not None:
                 raise first.locate(OcfError("only a query can end in 'expect'"))
-            else:
+            elif command.run is not None:
                 self._do(command, calls)
 
     def _ask(self, command: Command, instances: Sequence[Statement]) -> Reply:
@@ -75,8 +75,6 @@ class Interpreter:
             raise statement.locate(error) from None
 
     def _do(self, command: Command, calls: Sequence[Sequence[Statement]]) -> None:
-        if command.run is None:
-            return
         with self.session.all_or_nothing(), time_limit(self._timeout):
             for number, instances in enumerate(calls):
                 statement = _speaker(instances)

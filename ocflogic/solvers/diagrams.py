@@ -83,7 +83,7 @@ class Diagrams:
     """
 
     def __init__(self, manager: Any = None, work: int | None = None) -> None:
-        self._work = work
+        self.work = work
         self.manager = _new_manager() if manager is None else manager
         # In a reference cycle, as through a traceback, the collector may finalise the manager
         # before its nodes, which dd reports as an error. This keeps the manager out of the cycle.
@@ -138,7 +138,7 @@ class Diagrams:
 
     def choose(self, condition: Node, high: Node, low: Node) -> Node:
         """The BDD that is `high` where the condition holds, and `low` elsewhere."""
-        return self._guarded(self.manager.ite, condition, high, low)
+        return self._guarded(self.manager.ite, condition, high, low, metered=False)
 
     def level(self, node: Node) -> int:
         """The place in the order of the first bit that a BDD tests."""
@@ -175,7 +175,9 @@ class Diagrams:
         with self._deep():
             return int(node.dag_size)
 
-    def _guarded(self, operation: Callable[..., Node], *operands: Any) -> Node:
+    def _guarded(
+        self, operation: Callable[..., Node], *operands: Any, metered: bool = True
+    ) -> Node:
         check_deadline()
         try:
             if self._in_python:
@@ -185,9 +187,9 @@ class Diagrams:
                 result = operation(*operands)
         except (RuntimeError, ValueError, MemoryError):  # how dd reports that memory ran out
             raise _too_many_nodes() from None
-        if self._work is not None:
-            self._work -= 10 + self._size(result)
-            if self._work < 0:
+        if metered and self.work is not None:
+            self.work -= 10 + self._size(result)
+            if self.work < 0:
                 raise _too_many_nodes()
         if self._in_python and len(self.manager) > limits.BDD_NODES:
             if type(result) is not int:  # else nothing marks the nodes that are in use
@@ -269,7 +271,10 @@ class _BddArithmetic(Arithmetic[Node]):
         bits, bound = self.weighted_bits(linear, parts)
         bits.sort(key=lambda weighted: self.algebra.level(weighted[1]))
         summands = [Summand((0, weight), [bit]) for weight, bit in bits]
-        node = by_diagram(self, summands, bound, linear.exact, limits.BDD_NODES, self._choice)
+        # An edge that is made in Python takes as long as some dozens of nodes in `dd`.
+        work = self.algebra.work
+        edges = limits.BDD_NODES if work is None else min(limits.BDD_NODES, work // 32)
+        node = by_diagram(self, summands, bound, linear.exact, edges, self._choice)
         if node is None:
             raise _too_many_nodes()
         return node
@@ -290,8 +295,8 @@ def _too_many_nodes() -> TooLarge:
     )
 
 
-def count_models(formula: Formula, variables: Sequence[Variable]) -> int:
-    """How many assignments to `variables` a model of the formula extends."""
+def count_models(formula: Formula, variables: Sequence[Variable], work: int | None = None) -> int:
+    """How many assignments to `variables` a model of the formula extends. See `Diagrams.work`."""
     kept = set(variables)
     count = world_count(kept.difference(formula.variables))
     diagrams: Diagrams | None = None
@@ -301,7 +306,7 @@ def count_models(formula: Formula, variables: Sequence[Variable]) -> int:
             count *= len(literal[1]) if literal[0] in kept else 1
             continue
         if diagrams is None or len(diagrams.nodes) > limits.BDD_BITS // 10:
-            diagrams = Diagrams()
+            diagrams = Diagrams(work=work)
         node = diagrams.models(conjunction(parts))
         node = diagrams.exists((v for v in mentioned if v not in kept), node)
         count *= diagrams.count(node, (v for v in mentioned if v in kept))

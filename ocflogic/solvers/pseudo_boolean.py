@@ -5,7 +5,8 @@ The encodings, from the one that lets the solver see most without search to the 
 1. An equation between two variables of few values: each value implies its partner.
 2. A decision diagram over the summands, if it is small. A variable of few values is one summand,
    with a literal for each "at least this much"; any other is split into bits.
-3. For a large count of formulas, python-sat's modulo totalizer.
+3. For a low limit on how many of very many formulas hold, python-sat's modulo totalizer. Under a
+   high limit or an equation, the solver finds models far sooner with adders.
 4. Adders, whose size is linear in the digits of the coefficients.
 """
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _FEW_VALUES = 32
 _PAIRED_VALUES = 128
+_LOW_COUNT = 64
 _EDGES, _EDGES_PER_SUMMAND = 30_000, 16
 
 
@@ -54,8 +56,11 @@ class PseudoBoolean(Arithmetic[int]):
         edges = _EDGES + _EDGES_PER_SUMMAND * len(summands)
         if all(summand.amounts == (0, 1) for summand in summands):
             literals = [summand.reached[0] for summand in summands]
-            if 2 * (bound + 1) * (len(literals) - bound) > edges and 1 < bound < len(literals) - 1:
-                return self._counted(literals, bound, linear.exact)
+            near, far = sorted((bound + 1, len(literals) - bound))
+            if near > 2 and 2 * near * far > edges:  # what the diagram would have
+                if linear.exact or near > _LOW_COUNT:
+                    return super().compared(linear, parts)
+                return self._counted(literals, bound)
         found = by_diagram(self, summands, bound, linear.exact, edges, self._choice)
         return super().compared(linear, parts) if found is None else found
 
@@ -130,10 +135,7 @@ class PseudoBoolean(Arithmetic[int]):
             add_clause((gate, more, -before))
         return gate
 
-    def _counted(self, literals: Sequence[int], most: int, exact: bool) -> int:
-        if exact:
-            fewer = self._counted(literals, most - 1, exact=False)
-            return self._oracle.conjoin([self._counted(literals, most, exact=False), -fewer])
+    def _counted(self, literals: Sequence[int], most: int) -> int:
         gate = self._oracle.fresh()
         self._at_most_if(gate, literals, most)
         self._at_most_if(-gate, [-literal for literal in literals], len(literals) - most - 1)

@@ -95,10 +95,6 @@ class ScriptReader:
         """The keywords and the kinds of words that can continue a statement."""
         return script_grammar().expected(words, "statement", self._builder)
 
-    def statements(self, text: str, file: str | None = None) -> Iterator[Statement]:
-        """The instances of `groups`, one after the other."""
-        return (statement for group in self.groups(text, file) for statement in group)
-
     def groups(
         self, text: str, file: str | None = None, folder: str | None = None
     ) -> Iterator[list[Statement]]:

@@ -46,7 +46,7 @@ _CONNECTIVES = {
 
 
 class Iverson(sympy.Function):  # type: ignore[misc]
-    """1 where its argument holds and 0 elsewhere. `.rewrite(Piecewise)` turns it into one of those.
+    """1 where its argument holds and 0 elsewhere. `.rewrite(Piecewise)` spells it out.
 
     `Piecewise` itself rewrites its conditions, which can take exponential time.
     """

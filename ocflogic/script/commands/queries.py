@@ -100,9 +100,13 @@ def network(session: Session, picture: str | None = None) -> Report:
     return Parents(current.parents)
 
 
-def postulates(session: Session, operator: str, strength: int | str = 1) -> Report:
-    from ocflogic.postulates.check import check_postulates  # loads z3
+def postulates(
+    session: Session, operator: str | None = None, strength: int | str = 1, system: str = "z"
+) -> Report:
+    from ocflogic.postulates import check_inference, check_postulates  # these load z3
 
+    if operator is None:
+        return check_inference(system)
     return check_postulates(operator, "all" if isinstance(strength, str) else strength)
 
 
