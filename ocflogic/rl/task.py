@@ -1,5 +1,6 @@
 """An environment together with the words in which an agent describes it."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Set
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -82,6 +83,17 @@ class Task:
         else:
             self.decode = binning = Binning(bins, env.observation_space, decode)
             self.vocabulary = Vocabulary(action, binning.variables, binning.edges)
+
+    def could_observe(self, candidate: object) -> bool:
+        """Whether something lies in the environment's space of observations.
+
+        Examples:
+            >>> from ocflogic.rl import MirrorCorridor
+            >>> Task(MirrorCorridor()).could_observe((9, 0))
+            False
+        """
+        with warnings.catch_warnings(action="ignore"):  # A `Box` warns of anything but an array.
+            return bool(self.env.observation_space.contains(candidate))
 
     def legal(self, info: Mapping[str, object]) -> Actions:
         """The numbers of the actions that `info["action_mask"]` allows; all without a mask.

@@ -22,6 +22,15 @@ def cliff(futile=2):
     return Task(FutileVariables(CliffWalk(), futile))
 
 
+def gym_cliff(rows=4):
+    return Task(
+        gymnasium.make("CliffWalking-v1", max_episode_steps=200),
+        variables={"row": range(rows), "column": range(12)},
+        decode=lambda cell: divmod(cell, 12),
+        actions=["up", "right", "down", "left"],
+    )
+
+
 def sphere(**options):
     return Task(Sphere(**options))
 

@@ -34,7 +34,7 @@ def test_the_filter_keeps_the_least_ranked_legal_actions():
 
 
 def test_the_cascade_ignores_each_level_a_tenth_of_the_time():
-    agent, state = rl.CountingAgent(cliff(0)), (0, 0, 0, 0)
+    agent, state = rl.CountingAgent(cliff(0)), cliff(0).decode((0, 0, 0, 0))
     agent.random.seed(0)
     agent.q[state] = [1.0, 0.0, 2.0, 0.0]
     agent.beliefs.revise(state, (0, 1))
@@ -70,9 +70,9 @@ def test_counting_generalises_at_the_fifth_sighting_of_a_pair():
     space = spaces.MultiDiscrete([6, 2, 2, 6])
     agent = rl.CountingAgent(Task(Quiz(space, None, spaces.Discrete(4))))
     for n in range(5):
-        assert all(len(rule.antecedent.variables) == 4 for rule in agent.rules())
+        assert all(len(rule.antecedent.variables) == 4 for rule in agent.revisions())
         agent.learn(rewarded((n, 1, 0, n), 2))
-    assert str(agent.rules()[0]) == "(action = 2 | x1 = 1 and x2 = 0)"
+    assert str(agent.revisions()[0]) == "(action = 2 | x1 = 1 and x2 = 0)"
     assert agent.filtered((5, 1, 0, 0), FOUR) == [2]
 
 
@@ -81,7 +81,7 @@ def test_tied_patterns_go_in_the_order_12_13_23_14():
     agent = rl.CountingAgent(Task(Quiz(space, None, spaces.Discrete(4))), least_count=2)
     for state in [(0, 5, 5, 0), (6, 1, 1, 6), (0, 1, 1, 0)]:
         agent.learn(rewarded(state, 3))
-    assert str(agent.rules()[0]) == "(action = 3 | x1 = 1 and x2 = 1)"
+    assert str(agent.revisions()[0]) == "(action = 3 | x1 = 1 and x2 = 1)"
 
 
 def test_a_steps_agent_s_rank_is_the_number_of_steps_left():
@@ -98,6 +98,7 @@ def test_a_steps_agent_s_rank_is_the_number_of_steps_left():
 
 
 @pytest.mark.parametrize("kind", [kind for kind in TASK_OF if issubclass(kind, rl.RankingAgent)])
+@pytest.mark.filterwarnings("ignore::ocflogic.rl.LoopWarning")
 def test_the_ranking_and_the_rules_are_what_the_agent_acts_on(kind):
     task = TASK_OF[kind]()
     agent = kind(task)
@@ -105,7 +106,7 @@ def test_the_ranking_and_the_rules_are_what_the_agent_acts_on(kind):
     ranking, variables = agent.ranking(), task.vocabulary.variables
     signature = {**ranking.signature, **({} if variables else {f"f{n}": bool for n in range(128)})}
     assert agent.rules()
-    for rule in agent.rules():
+    for rule in agent.revisions() if kind is rl.CountingAgent else agent.rules():
         assert parse(str(rule), signature) == rule
         assert ranking.believes(str(rule))
     names = task.vocabulary.action.values

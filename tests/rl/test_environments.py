@@ -113,3 +113,29 @@ def test_futile_variables_are_uniform_and_leave_the_task_alone():
 def test_mistakes_are_explained(mistake, message):
     with pytest.raises(OcfError, match=message):
         mistake()
+
+
+NAMES = ["Sphere", "CompassSphere", "CliffWalk", "MirrorCorridor"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(("options", "steps"), [({}, 100), ({"max_episode_steps": 500}, 500)])
+def test_gymnasium_sets_the_time_limit(name, options, steps):
+    env = gymnasium.make(f"ocflogic/{name}-v0", render_mode=None, **options)
+    observation, _ = env.reset(seed=0)
+    cut_off = []
+    for _ in range(steps):
+        staying = observation[1] if name == "MirrorCorridor" else NORTH * (name != "Sphere")
+        observation, _, _, truncated, _ = env.step(staying)
+        cut_off.append(truncated)
+    assert cut_off == [False] * (steps - 1) + [True]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_frames_show_the_agent_move(name):
+    env = gymnasium.make(f"ocflogic/{name}-v0", render_mode="rgb_array_list")
+    observation, _ = env.reset(seed=0)
+    env.step({"CliffWalk": NORTH, "MirrorCorridor": 1 - observation[1]}.get(name, 1))
+    before, after = (np.argwhere((f == (213, 94, 0)).all(axis=2)) for f in env.render())
+    assert len(before) == len(after) > 0
+    assert (before != after).any()

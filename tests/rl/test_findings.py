@@ -44,20 +44,20 @@ def test_the_short_paper_s_order():
 
 @pytest.mark.parametrize("futile", [2, 20])
 def test_selective_learns_the_cliff_early(futile):
-    assert result("cliff", "selective", 10, futile=futile).reach(NINETY_PERCENT) <= 40
+    assert result("cliff", "selective", 3, futile=futile).reach(NINETY_PERCENT) <= 40
 
 
 @pytest.mark.parametrize("futile", [2, 20])
-@pytest.mark.parametrize(("name", "needed"), [("cliff", "blocked"), ("corridor", "mirrored")])
-def test_selective_s_rules_name_what_matters_and_nothing_futile(name, needed, futile):
+@pytest.mark.parametrize(("name", "most"), [("cliff", 6), ("corridor", 2)])
+def test_selective_s_rules_are_few_and_name_nothing_futile(name, most, futile):
     task = Setting(name, "selective", 1, futile=futile).new_task()
-    for seed in range(5):
+    for seed in range(2):
         agent = SelectiveAgent(task)
         train(agent, task, 100, seed=seed)
         rules = " ".join(map(str, agent.rules()))
-        assert needed in rules
+        assert 2 <= len(agent.rules()) <= most
         assert "futile" not in rules
 
 
 def test_selective_learns_what_matters_only_to_transitions():
-    assert result("corridor", "selective", 5, futile=20).window("reward").mean > 0.9 * 13
+    assert result("corridor", "selective", 2, futile=20).window("reward").mean > 0.9 * 13

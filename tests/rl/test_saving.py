@@ -12,6 +12,17 @@ from tests.features.damage import damaged_copies
 from tests.rl.tasks import TASK_OF, Quiz, cliff, sphere
 
 FIXTURES = Path(__file__).parent / "fixtures"
+RELEASED_RULES = [
+    "(action = east | distance = near and blocked = S)",
+    "(action = south | distance = near and blocked = E)",
+    "(action = east | distance = middle and blocked = none)",
+    "(action = east | distance = middle and blocked = N)",
+    "(action = east | distance = middle and blocked = S)",
+    "(action = south | distance = far and blocked = none)",
+    "(action = east | distance = far and blocked = S)",
+    "(action = east | distance = far and blocked = W)",
+    "(action = north | distance = far and blocked = SEW)",
+]
 
 
 def trained(kind, episodes=25):
@@ -34,11 +45,11 @@ def test_a_loaded_or_pickled_agent_goes_on_exactly_as_the_original(kind, tmp_pat
     assert go_on(loaded) == go_on(pickled) == go_on(agent)
 
 
-def test_a_reward_that_is_no_longer_remembered_still_counts_after_loading(tmp_path):
+def test_steps_that_are_no_longer_remembered_still_count_after_loading(tmp_path):
     task = rl.Task(gymnasium.make("FrozenLake-v1", is_slippery=False))
     agent = rl.SelectiveAgent(task, remembered=10)
     assert any(train(agent, task, 150, seed=1).rewards)
-    assert not any(reward for _, _, reward, *_ in agent.memory()["steps"])
+    assert len(agent.memory()["steps"]) == 10
     agent.save(tmp_path / "agent.json")
     loaded = Agent.load(tmp_path / "agent.json")
     assert train(loaded, task, 20, seed=2) == train(agent, task, 20, seed=2)
@@ -120,3 +131,28 @@ def test_damage_gives_an_error_or_a_working_agent(kind, tmp_path):
         except OcfError:
             refused += 1
     assert refused > 60
+
+
+def test_a_released_selective_agent_keeps_its_rules_through_saving_again_and_learns_on(tmp_path):
+    agent = Agent.load(FIXTURES / "selective-v1.json")
+    rules = list(map(str, agent.rules()))
+    assert rules == RELEASED_RULES
+    assert agent.relevant == ("distance", "blocked")
+    assert all(map(agent.ranking().believes, rules))
+    agent.save(tmp_path / "again.json")
+    assert list(map(str, Agent.load(tmp_path / "again.json").rules())) == rules
+    assert sum(train(agent, cliff(), 10, seed=0).rewards) > 850
+
+
+def test_rules_and_bins_are_saved_with_the_agent(tmp_path):
+    def car(edge):
+        return rl.Task(gymnasium.make("MountainCar-v0"), bins={"x": [], "v": [edge]})
+
+    agent = rl.SelectiveAgent(car(0), advice=["(action = 2 | v = 1)"], never=["action = 1"])
+    agent.save(tmp_path / "agent.json")
+    loaded = Agent.load(tmp_path / "agent.json", task=car(0))
+    assert (loaded.choose([-0.5, 0.01]), loaded.preferred((0, 0), [0, 1])) == (2, [0])
+    with pytest.raises(OcfError, match="other edges"):
+        train(loaded, car(0.01), 1)
+    with pytest.raises(OcfError, match="task=task"):
+        Agent.load(tmp_path / "agent.json").why([-0.5, 0.01])

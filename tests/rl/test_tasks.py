@@ -27,6 +27,7 @@ def final(agent, task, episodes=300):
         (spaces.MultiDiscrete([2, 3], start=[-1, 5]), lambda seen: seen[1]),
         (spaces.Tuple([spaces.MultiBinary(1), DIGIT]), lambda seen: seen[1]),
         (spaces.Dict(noise=spaces.Discrete(2), digit=DIGIT), lambda seen: seen["digit"]),
+        (spaces.Box(5, 7, (2,), int), lambda seen: seen[1]),
     ],
 )
 def test_discrete_spaces_need_no_decoder(kind, space, answer):
@@ -61,7 +62,7 @@ def test_any_observation_can_become_variables(decode):
     task = Task(sign_quiz(), variables={"up": bool}, decode=decode, actions=["sell", "buy"])
     agent = rl.SelectiveAgent(task)
     assert final(agent, task) == 1
-    assert list(map(str, agent.rules())) == ["(action = sell | not up)", "(action = buy | up)"]
+    assert list(map(str, agent.rules())) == ["(action = sell | not up)", "(action = buy | true)"]
 
 
 @pytest.mark.parametrize("kind", [rl.QLearner, rl.CountingAgent, rl.SelectiveAgent])
@@ -93,7 +94,8 @@ def test_rules_name_the_environment_s_own_variables(space, answer, variables, ru
     task = Task(named(Quiz(space, lambda seen, action: action == answer(seen)), variables))
     agent = rl.SelectiveAgent(task)
     train(agent, task, 200, seed=0)
-    assert f"(action = 1 | {rule})" in map(str, agent.rules())
+    assert agent.ranking().believes(f"(action = 1 | {rule})")
+    assert agent.ranking().believes(f"(action = 0 | not ({rule}))")
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 """The upper level: a ranking that filters actions, and the cascade that consults it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from ocflogic.logic.conditional import Conditional
 from ocflogic.rl.agents.agent import Agent
 from ocflogic.rl.agents.qlearning import QLearner
 from ocflogic.rl.vocabulary import Actions, State
@@ -24,22 +22,33 @@ def least_ranked(ranks: Mapping[int, int], legal: Actions) -> Actions:
 
 
 class RankingAgent(Agent):
-    """An agent whose beliefs about actions are a ranking."""
+    """An agent whose beliefs about actions are a ranking. Printing it shows its first rules.
+
+    Examples:
+        >>> from ocflogic.rl import MirrorCorridor, Task, train
+        >>> class Leftist(RankingAgent):
+        ...     def filtered(self, state, legal):
+        ...         return legal[:1]
+        >>> task = Task(MirrorCorridor())
+        >>> agent = Leftist(task)
+        >>> _ = train(agent, task, 1)
+        >>> print(agent)
+        Leftist with 1 rule
+        (action = left | true)
+    """
 
     def filtered(self, state: State, legal: Actions) -> Actions:
-        """The legal actions of least rank in this state."""
+        """The legal actions of least rank in this state. Arguments are as for `preferred`.
+
+        Examples:
+            >>> from ocflogic.rl import CountingAgent, MirrorCorridor, Task
+            >>> CountingAgent(Task(MirrorCorridor())).filtered((0, False), [0, 1])
+            [0, 1]
+        """
         raise NotImplementedError
 
-    def ranking(self) -> Any:
-        """The ranking as it stands, for ordinary queries. Further training leaves it unchanged."""
-        raise NotImplementedError
-
-    def rules(self) -> Sequence[Conditional]:
-        """What the agent believes about actions, as conditionals. By default it lists none."""
-        return []
-
-    def preferred(self, state: State, legal: Actions) -> Actions:
-        return self.filtered(state, legal)
+    def preferred(self, state: object, legal: Actions) -> Actions:
+        return self.filtered(*self._read_call(state, legal))
 
     def __str__(self) -> str:
         caption, rules, note = self._summary()
@@ -61,14 +70,29 @@ class RankingAgent(Agent):
 
 @dataclass(eq=False, repr=False)
 class CascadeAgent(QLearner, RankingAgent):
-    """Q-learning behind a ranking filter. Each of the two is ignored with probability ε."""
+    """Q-learning behind a ranking filter. Each of the two is ignored with probability ε.
 
-    def act(self, state: State, legal: Actions) -> int:
+    A subclass supplies `filtered`. The options are those of `QLearner`.
+
+    Examples:
+        >>> from ocflogic.rl import CliffWalk, Task
+        >>> class NeverWest(CascadeAgent):
+        ...     def filtered(self, state, legal):
+        ...         return [action for action in legal if action != 3]
+        >>> task = Task(CliffWalk())
+        >>> NeverWest(task).preferred(task.env.reset()[0], range(4))
+        [0, 1, 2]
+    """
+
+    def act(self, state: object, legal: Actions) -> int:
+        if type(state) is not State:
+            state, legal = self._read_call(state, legal)
         if self.random.random() >= self.epsilon:
             legal = self.filtered(state, legal)
         if self.random.random() >= self.epsilon:
             legal = self.best_by_q(state, legal)
         return self.pick(legal)
 
-    def preferred(self, state: State, legal: Actions) -> Actions:
+    def preferred(self, state: object, legal: Actions) -> Actions:
+        state, legal = self._read_call(state, legal)
         return self.best_by_q(state, self.filtered(state, legal))

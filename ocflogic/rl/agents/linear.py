@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ocflogic.features.index import as_observation
 from ocflogic.rl.agents.agent import Step
 from ocflogic.rl.agents.qlearning import ValueLearner, best_actions
-from ocflogic.rl.agents.saved import saved_numbers
+from ocflogic.rl.agents.saved import fields_of, saved_numbers
 from ocflogic.rl.checks import LARGEST
 from ocflogic.rl.task import Task
 from ocflogic.rl.vocabulary import Actions, State, Vocabulary
@@ -69,7 +69,18 @@ class FeatureWeights:
 
 @dataclass(eq=False, repr=False)
 class LinearAgent(ValueLearner):
-    """Q is the mean weight of the seen features. Each episode is learned again, backwards."""
+    """Q is the mean weight of the seen features. Each episode is learned again, backwards.
+
+    It takes a task with features, and the options of `QLearner`.
+
+    Examples:
+        >>> from ocflogic.rl import Sphere, Task, train
+        >>> task = Task(Sphere())
+        >>> agent = LinearAgent(task)
+        >>> curve = train(agent, task, 60, seed=0)
+        >>> min(curve.lengths)
+        3
+    """
 
     discount: float = 0.95
     step_size: float = 0.1
@@ -79,10 +90,13 @@ class LinearAgent(ValueLearner):
         self.vocabulary.require_features(type(self).__name__)
         self._weights = FeatureWeights(self.action_count)
 
-    def preferred(self, state: State, legal: Actions) -> Actions:
+    def preferred(self, state: object, legal: Actions) -> Actions:
+        if type(state) is not State:
+            state, legal = self._read_call(state, legal)
         return best_actions(self._weights.mean(state).tolist(), legal)
 
     def learn(self, step: Step) -> None:
+        step = self._read_step(step)
         target = step.reward
         if step.next_legal and not step.terminated:
             ahead = self._weights.mean(step.next_state).tolist()
@@ -93,8 +107,9 @@ class LinearAgent(ValueLearner):
         for step in reversed(episode):
             self.learn(step)
 
-    def memory(self) -> dict[str, Any]:
+    def memory(self) -> dict[str, object]:
         return {"weights": self._weights.memory()}
 
-    def recall(self, memory: Mapping[str, Any]) -> None:
-        self._weights.recall(memory["weights"])
+    def recall(self, memory: Mapping[str, object]) -> None:
+        saved = fields_of(memory)
+        self._weights.recall(saved["weights"])

@@ -10,7 +10,7 @@ from ocflogic.logic.formula import assignment, atom
 from ocflogic.logic.signature import Signature, world_count
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.core import Ranking
-from ocflogic.ranking.operators.haeming_peters import CONDITIONAL_OPERATORS
+from ocflogic.ranking.operators.table import CONDITIONAL_OPERATORS
 from ocflogic.rl.agents.saved import saved_position, saved_positions
 from ocflogic.rl.vocabulary import Actions, State
 from ocflogic.support.errors import OcfError, TooLarge, unknown

@@ -1,12 +1,24 @@
 """Checking the pieces of a saved agent. A `ValueError` is reported as a damaged file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ocflogic.features.index import as_observation
 from ocflogic.logic.variable import Variable
 from ocflogic.rl.checks import finite
 from ocflogic.rl.vocabulary import State
+
+
+def fields_of(memory: Mapping[str, object]) -> Mapping[str, Any]:
+    """Saved data, to be unpacked freely: whatever has the wrong shape counts as damage."""
+    return memory
+
+
+def saved_bins(bins: Any) -> tuple[tuple[float, ...] | None, ...] | None:
+    """The edges of each variable that has bins, or `None` for a task without any."""
+    if bins is None:
+        return None
+    return tuple(None if e is None else tuple(saved_numbers(e, len(e))) for e in bins)
 
 
 def saved_position(position: Any, count: int) -> int:

@@ -16,6 +16,7 @@ from ocflogic.logic.formula import atom
 from ocflogic.logic.signature import Signature
 from ocflogic.rl.agents.agent import Step
 from ocflogic.rl.agents.cascade import CascadeAgent, RankingAgent, least_ranked
+from ocflogic.rl.agents.saved import fields_of
 from ocflogic.rl.task import Task
 from ocflogic.rl.vocabulary import Actions, State, Vocabulary
 
@@ -26,7 +27,7 @@ class FeatureAgent(RankingAgent):
     threshold: float = 0.0
     similarity: str | Similarity = "jaccard"
 
-    def start_empty(self) -> None:
+    def _start_empty(self) -> None:
         """Set up a ranking that knows no world."""
         self.vocabulary.require_features(type(self).__name__)
         self.language = Language(Signature([self.vocabulary.action]))
@@ -35,7 +36,9 @@ class FeatureAgent(RankingAgent):
         self.store = FeatureStore(self.action_count, index)
         self.history: list[Revision] = []
 
-    def filtered(self, state: State, legal: Actions) -> Actions:
+    def filtered(self, state: object, legal: Actions) -> Actions:
+        if type(state) is not State:
+            state, legal = self._read_call(state, legal)
         return least_ranked(self.store.least_by_value(state), legal)
 
     def ranking(self) -> FeatureRanking:
@@ -47,7 +50,7 @@ class FeatureAgent(RankingAgent):
     def rules(self) -> list[Conditional]:
         return self.ranking().rules()
 
-    def ranking_memory(self) -> dict[str, Any]:
+    def _ranking_memory(self) -> dict[str, Any]:
         """The ranking's share of `memory`."""
         least = self._least_rank()
         return {
@@ -56,11 +59,12 @@ class FeatureAgent(RankingAgent):
             "history": [storage.revision_row(revision) for revision in self.history],
         }
 
-    def recall_ranking(self, memory: Mapping[str, Any]) -> None:
+    def _recall_ranking(self, memory: Mapping[str, object]) -> None:
         """The ranking's share of `recall`."""
-        storage.restore_worlds(memory["worlds"], self.store, self.language)
-        self.store.shift(self.store.everything, int.__index__(memory["offset"]))
-        self.history = [storage.restore_revision(row, self.language) for row in memory["history"]]
+        saved = fields_of(memory)
+        storage.restore_worlds(saved["worlds"], self.store, self.language)
+        self.store.shift(self.store.everything, int.__index__(saved["offset"]))
+        self.history = [storage.restore_revision(row, self.language) for row in saved["history"]]
 
     def _least_rank(self) -> int:
         return self.store.least(self.store.everything) or 0
@@ -71,6 +75,16 @@ class SimilarityAgent(CascadeAgent, FeatureAgent):
     """The long paper's `ocf`: the cascade over a feature ranking that starts empty.
 
     Whenever Q has one best action and (action | observation) is not believed, it is revised in.
+    `threshold` and `similarity` are as for a `FeatureRanking`, and the other options as for
+    `QLearner`.
+
+    Examples:
+        >>> from ocflogic.rl import Sphere, Task, train
+        >>> task = Task(Sphere())
+        >>> agent = SimilarityAgent(task)
+        >>> curve = train(agent, task, 30, seed=0)
+        >>> len(agent.rules()) > 0
+        True
     """
 
     threshold: float = 0.0
@@ -78,22 +92,25 @@ class SimilarityAgent(CascadeAgent, FeatureAgent):
 
     def __post_init__(self, task: Task | Vocabulary) -> None:
         super().__post_init__(task)
-        self.start_empty()
+        self._start_empty()
 
-    def act(self, state: State, legal: Actions) -> int:
+    def act(self, state: object, legal: Actions) -> int:
+        if type(state) is not State:
+            state, legal = self._read_call(state, legal)
         self._believe_best(state, legal)
         return super().act(state, legal)
 
     def learn(self, step: Step) -> None:
+        step = self._read_step(step)
         super().learn(step)
         self._believe_best(step.state, step.legal)
 
-    def memory(self) -> dict[str, Any]:
-        return super().memory() | self.ranking_memory()
+    def memory(self) -> dict[str, object]:
+        return super().memory() | self._ranking_memory()
 
-    def recall(self, memory: Mapping[str, Any]) -> None:
+    def recall(self, memory: Mapping[str, object]) -> None:
         super().recall(memory)
-        self.recall_ranking(memory)
+        self._recall_ranking(memory)
 
     def _believe_best(self, state: State, legal: Actions) -> None:
         best = self.best_by_q(state, legal)

@@ -67,7 +67,12 @@ class CliffWalk(Walk[View]):
 def cliff_walk(
     futile: int = 2, max_steps: int | None = EPISODE_STEPS, render_mode: str | None = None
 ) -> gymnasium.Env[tuple[object, ...], int]:
-    """The cliff walk with the paper's futile variables."""
+    """The cliff walk with the paper's futile variables. Other options are `CliffWalk`'s.
+
+    Examples:
+        >>> len(cliff_walk(futile=3).observation_space)
+        7
+    """
     return FutileVariables(CliffWalk(max_steps, render_mode), futile)
 
 

@@ -70,12 +70,26 @@ class FutileVariables(
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[tuple[object, ...], Info]:
+        """Start an episode. A seed fixes the futile variables too.
+
+        Examples:
+            >>> from ocflogic.rl import CliffWalk
+            >>> len(FutileVariables(CliffWalk(), 2).reset(seed=0)[0])
+            6
+        """
         observation, info = self.env.reset(seed=seed, options=options)
         if seed is not None:
             self._random, self._drawn = np.random.default_rng([seed, 1]), []
         return self._extended(observation), info
 
     def step(self, action: int) -> tuple[tuple[object, ...], SupportsFloat, bool, bool, Info]:
+        """Take the action, and draw the futile variables anew.
+
+        Examples:
+            >>> from ocflogic.rl import CliffWalk
+            >>> FutileVariables(CliffWalk(), 1, values=1).step(0)[0]
+            (2, 2, 2, 8, 0)
+        """
         observation, reward, terminated, truncated, info = self.env.step(action)
         return self._extended(observation), reward, terminated, truncated, info
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from ocflogic.rl.agents.qlearning import QLearner
+from ocflogic.rl.agents.selective.agent import SelectiveAgent
 from ocflogic.rl.experiments.journal import Job, Journal
 from ocflogic.rl.experiments.results import Result, Run
 from ocflogic.rl.experiments.setting import Setting
-from ocflogic.rl.training import play, train
+from ocflogic.rl.training import MAX_STEPS, episode_steps, train
 from ocflogic.support.errors import OcfError, TooLarge
 from ocflogic.support.files import Path
 from ocflogic.support.integers import natural_number
@@ -32,6 +33,18 @@ def run_experiment(
 
     A run depends on its setting, the seed and its number alone. So neither `workers`, the number of
     local processes, nor `scheduler`, the address of a Dask cluster, changes a result.
+
+    Returns:
+        One result for each setting, in their order.
+
+    Raises:
+        OcfError: An argument is out of range, or the journal or the cluster cannot be used.
+        TooLarge: There are more than 10⁶ runs or 10⁸ episodes in all.
+
+    Examples:
+        >>> [result] = run_experiment(Setting("corridor", "plain", 30), runs=2, workers=1)
+        >>> len(result.runs)
+        2
     """
     chosen = list(settings) if isinstance(settings, Iterable) else [settings]
     if not all(isinstance(setting, Setting) for setting in chosen):
@@ -65,8 +78,8 @@ def make_run(job: Job) -> Run:
     agent = job.setting.new_agent(task)
     curve = train(agent, task, job.setting.episodes, seed=job.number * SEEDS + job.seed)
     run = Run(*curve, path=[0], expected=[])
-    for step in play(agent, task):
+    for step in episode_steps(agent, task, None, MAX_STEPS, explore=False):
         run.path.append(task.env.get_wrapper_attr("position"))
-        if isinstance(agent, QLearner):
+        if isinstance(agent, QLearner | SelectiveAgent):
             run.expected.append(agent.expected_return(step.state, step.action))
     return run

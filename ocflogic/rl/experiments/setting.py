@@ -9,7 +9,7 @@ from ocflogic.rl.agents.counting import CountingAgent
 from ocflogic.rl.agents.linear import LinearAgent
 from ocflogic.rl.agents.qlearning import QLearner
 from ocflogic.rl.agents.ranked import RegretAgent, StepsAgent
-from ocflogic.rl.agents.selective import SelectiveAgent
+from ocflogic.rl.agents.selective.agent import SelectiveAgent
 from ocflogic.rl.agents.similar import SimilarityAgent
 from ocflogic.rl.environments import CliffWalk, FutileVariables, MirrorCorridor, Sphere
 from ocflogic.rl.environments.sphere import GOAL
@@ -53,6 +53,13 @@ class Setting:
 
     `None` leaves a learning parameter at the agent's default for the task. What the task or the
     agent has no use for is set to `None`, so that equal experiments have equal settings.
+
+    Raises:
+        OcfError: The task has no such agent, or an option is out of range.
+
+    Examples:
+        >>> Setting("cliff", "new", episodes=300, futile=4).task_label
+        'cliff, 4 futile'
     """
 
     task: str
@@ -87,14 +94,25 @@ class Setting:
                 object.__setattr__(self, name, plain(value))
 
     def new_task(self) -> Task:
-        """A fresh environment."""
+        """A fresh environment.
+
+        Examples:
+            >>> Setting("corridor", "plain", 10).new_task().vocabulary.action.values
+            ('left', 'right')
+        """
         given: Any = self
         if self.task == "sphere":
             return Task(Sphere(given.detection, given.moves, given.goal))
         return Task(FutileVariables(_WALKS[self.task](), given.futile))
 
     def new_agent(self, task: Task) -> Agent:
-        """An agent that knows nothing yet."""
+        """An agent that knows nothing yet.
+
+        Examples:
+            >>> setting = Setting("cliff", "control", 10)
+            >>> setting.new_agent(setting.new_task())
+            QLearner(epsilon=0.01, discount=0.9, step_size=0.5)
+        """
         kind, defaults = self._agent()
         return kind(task, **defaults | self._tuned())
 

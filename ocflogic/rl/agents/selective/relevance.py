@@ -1,7 +1,10 @@
-"""Finding the variables that matter, from remembered steps.
+"""Choosing the variables to attend to, from remembered steps.
 
-A variable matters if it helps to predict the reward, the end of the episode, which actions are
-legal, or the next value of a variable that matters. Such a set is all that an optimal policy needs.
+A variable is kept until there is reason to think it noise, since a rare reward gives no early sign
+of what it depends on. It looks like noise if it changes often and its next value depends neither
+on its last one nor on that with the action. It is kept only if it helps to predict the reward,
+the end of the episode, which actions are legal, or the next value of a kept variable. If there are
+so many steady variables that states hardly ever come again, they all have to earn their place so.
 
 Each of these targets has its own predictors, which are added and dropped one at a time. The score
 is the Bayesian evidence for a table with one distribution of outcomes for each action and
@@ -9,7 +12,7 @@ combination of predictors. Splitting the table by a futile variable lowers that 
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, combinations, islice
 from typing import TypeAlias
 
@@ -26,6 +29,11 @@ REWARD_CLASSES = 16
 MARGIN = 6.0
 # The weight, in steps, of an action's overall distribution in each of its cells.
 PRIOR = 1.0
+OFTEN = 0.25  # the share of steps in which noise changes, at least
+NOISE_STEPS = 2000  # the last steps that are enough to tell noise
+# After so many episodes, no more than this share of the steps should be in new states.
+PATIENCE, MOST_NOVELTY = 20, 0.75
+_MOST_CELLS = 2**32  # so that the number of a cell with an outcome fits 64 bits
 
 
 class Evidence:
@@ -98,27 +106,53 @@ class Experience:
         varies = len(outcomes) and outcomes.min() < outcomes.max()
         return Evidence(states, self._sizes, actions, outcomes) if varies else None
 
+    def is_noise(self, variable: int) -> bool:
+        """Whether a variable seems to be drawn anew at each step."""
+        before, after = (
+            rows[:, self._going_on][:, -NOISE_STEPS:] for rows in (self._before, self._after)
+        )
+        later = after[variable]
+        if not len(later):
+            return True
+        if np.mean(later != before[variable]) < OFTEN:
+            return False
+        actions = self._actions[self._going_on][-NOISE_STEPS:]
+        blind = Evidence(before, self._sizes, np.zeros_like(actions), later)
+        if blind.of([variable]) >= blind.of([]):  # Too few steps to tell are no sign of noise.
+            return False
+        informed = Evidence(before, self._sizes, actions, later)
+        return informed.of([variable]) <= informed.of([]) + MARGIN
+
+    def novelty(self, variables: Sequence[int]) -> float:
+        """The share of the last quarter's steps that were in states not met before that quarter."""
+        states = list(map(tuple, self._before[list(variables)].T.tolist()))
+        split = 3 * len(states) // 4
+        earlier = set(states[:split])
+        return sum(state not in earlier for state in states[split:]) / (len(states) - split)
+
 
 class Relevance:
-    """The predictors of each target, improved whenever there are more steps to go by."""
+    """The predictors of each target, improved whenever there are more steps to go by.
 
-    def __init__(self, sizes: Sequence[int], affordable: Callable[[Sequence[int]], bool]) -> None:
-        self.sizes = sizes
+    The variables at the positions `needed` are always kept.
+    """
+
+    def __init__(self, sizes: Sequence[int], needed: Sequence[int]) -> None:
+        self.sizes, self._needed = sizes, needed
         self.predictors: dict[int, tuple[int, ...]] = {}
         self.searches = 0
-        self._affordable = affordable
         self._price = MARGIN + math.log(len(sizes) or 1)
 
-    def search(self, steps: Iterable[Step]) -> tuple[int, ...]:
-        """The positions of the variables that matter."""
-        experience = Experience(steps, self.sizes)
-        relevant: list[int] = []
+    def search(self, steps: Iterable[Step], episodes: int) -> tuple[int, ...]:
+        """The positions of the variables to attend to, after so many episodes."""
+        experience, everything = Experience(steps, self.sizes), range(len(self.sizes))
+        relevant = [v for v in everything if v in self._needed or not experience.is_noise(v)]
+        if episodes >= PATIENCE and experience.novelty(relevant) > MOST_NOVELTY:
+            relevant = list(self._needed)
         for target in chain((PAYOFF, LEGALITY), relevant):
-            if (evidence := experience.evidence(target)) is not None:
+            if len(relevant) < len(everything) and (evidence := experience.evidence(target)):
                 self.predictors[target] = self._improve(self.predictors.get(target, ()), evidence)
-                for variable in self.predictors[target]:
-                    if variable not in relevant and self._affordable([*relevant, variable]):
-                        relevant.append(variable)
+                relevant += [v for v in self.predictors[target] if v not in relevant]
         self.searches += 1
         return tuple(sorted(relevant))
 
@@ -139,6 +173,9 @@ class Relevance:
             if (without := evidence.of(others)) >= score:
                 score, predictors = without, others
         return predictors
+
+    def _affordable(self, predictors: Sequence[int]) -> bool:
+        return math.prod(self.sizes[variable] for variable in predictors) <= _MOST_CELLS
 
     def _some_pairs(self, unused: Sequence[int]) -> Iterable[tuple[int, ...]]:
         """Two variables may matter only together. Each search tries the next few pairs."""

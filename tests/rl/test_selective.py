@@ -1,0 +1,65 @@
+"""The recommended agent on tasks that each need one of its parts."""
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from ocflogic.rl import MirrorCorridor, SelectiveAgent, Task, evaluate, train
+from tests.rl.tasks import Quiz
+
+
+def played(task, episodes, **options):
+    agent = SelectiveAgent(task, **options)
+    train(agent, task, episodes, seed=0)
+    return agent, np.mean(evaluate(agent, task, 20, seed=1).rewards)
+
+
+def test_the_car_reaches_its_goal():
+    assert played(Task(gymnasium.make("MountainCar-v0"), bins=12), 70)[1] > -185
+
+
+def test_a_gap_that_no_variable_shows_is_found_without_dying_or_looping():
+    env = gymnasium.make("minigrid:MiniGrid-LavaGapS6-v0")
+    world, env.action_space = env.unwrapped, spaces.Discrete(3)
+    task = Task(
+        env,
+        variables={"x": range(6), "y": range(6), "direction": range(4), "lava": bool},
+        decode=lambda seen: (*world.agent_pos, world.agent_dir, seen["image"][3, 5, 0] == 9),
+    )
+    assert played(task, 40, never=["lava and action = 2"])[1] > 0.8
+
+
+class Painted(gymnasium.ObservationWrapper):
+    """Adds twelve colours that are drawn once for each episode."""
+
+    def __init__(self, env):
+        super().__init__(env)
+        self.observation_space = spaces.MultiDiscrete([8, 2, *[4] * 12])
+
+    def reset(self, **options):
+        seen, info = self.env.reset(**options)
+        self.colours = self.np_random.integers(4, size=12).tolist()
+        return self.observation(seen), info
+
+    def observation(self, seen):
+        return (*seen, *self.colours)
+
+
+def test_steady_variables_that_keep_states_from_recurring_are_dropped():
+    agent, mean = played(Task(Painted(MirrorCorridor())), 60)
+    assert (agent.relevant, mean) == (("x0", "x1"), 13)
+
+
+def test_a_step_size_lets_it_follow_a_task_that_changes():
+    def after_the_change(step_size):
+        quiz = Quiz(spaces.Discrete(1), lambda seen, action: (1, 0.5)[action])
+        agent, _ = played(task := Task(quiz), 200, step_size=step_size)
+        quiz.pay = lambda seen, action: (0, 0.5)[action]
+        train(agent, task, 20)
+        return agent.choose(0)
+
+    assert (after_the_change(0), after_the_change(0.2)) == (0, 1)
+
+
+def test_without_a_discount_it_still_goes_to_the_goal():
+    assert played(Task(gymnasium.make("FrozenLake-v1", is_slippery=False)), 60, discount=1)[1] == 1
