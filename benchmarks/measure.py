@@ -30,11 +30,19 @@ class Measurement(NamedTuple):
     failure: str | None = None
 
 
+def cpu_seconds():
+    """This process's time, with that of ocflogic's worker, which counts once it has ended."""
+    if toulbar2 := sys.modules.get("ocflogic.solvers.toulbar2"):
+        toulbar2.worker.stop()
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def cpu_time(job):
     """The CPU seconds that a call takes, and its result."""
-    start = time.process_time()
+    start = cpu_seconds()
     result = job()
-    return time.process_time() - start, result
+    return cpu_seconds() - start, result
 
 
 def peak_megabytes():
@@ -55,12 +63,12 @@ def isolated(job, timeout=None):
     receiver, sender = context.Pipe(duplex=False)
 
     def work():
-        start, result, failure = time.process_time(), None, None
+        start, result, failure = cpu_seconds(), None, None
         try:
             result = job()
         except Exception as error:
             failure = type(error).__name__
-        sender.send(Measurement(time.process_time() - start, peak_megabytes(), result, failure))
+        sender.send(Measurement(cpu_seconds() - start, peak_megabytes(), result, failure))
 
     process = context.Process(target=work)
     process.start()

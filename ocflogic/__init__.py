@@ -7,6 +7,7 @@ from ocflogic import wiring as wiring
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Signature
+from ocflogic.logic.terms import Term, exists, forall, total
 from ocflogic.ranking import Ranking
 from ocflogic.ranking.operators.refusal import Refused
 from ocflogic.ranking.operators.table import Operator
@@ -23,28 +24,36 @@ __all__ = [
     "Network",
     "OcfError",
     "Operator",
+    "Postulate",
     "Ranking",
     "Refused",
     "Signature",
     "Source",
+    "Term",
     "TooLarge",
     "Undecided",
     "bdd_backend",
+    "check_inference",
     "check_postulates",
+    "exists",
+    "forall",
     "parse",
     "time_limit",
+    "total",
 ]
 
 # These load python-sat, z3 or numpy, so they are imported on first use.
 _LAZY = {
     "BeliefBase": "ocflogic.inference",
     "Network": "ocflogic.ranking.networks.network",
-    "check_postulates": "ocflogic.postulates.check",
+    "Postulate": "ocflogic.postulates",
+    "check_inference": "ocflogic.postulates",
+    "check_postulates": "ocflogic.postulates",
 }
 
 if TYPE_CHECKING:
     from ocflogic.inference import BeliefBase
-    from ocflogic.postulates.check import check_postulates
+    from ocflogic.postulates import Postulate, check_inference, check_postulates
     from ocflogic.ranking.networks.network import Network
 else:  # A type checker that saw this would accept any name.
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ocflogic.cli.main import main
-from ocflogic.solvers import diagrams, portfolio
+from ocflogic.solvers import diagrams, portfolio, toulbar2
 from ocflogic.solvers.elimination import eliminator, junction_tree, mini_buckets
 from ocflogic.support import limits
 
@@ -61,18 +61,27 @@ def collections(request):
     return Path(folder).resolve(strict=True)
 
 
-@pytest.fixture(params=["table", "bdd", "sat", "maxsat", "tree", "large clusters", "search"])
+@pytest.fixture(
+    params=["table", "bdd", "sat", "maxsat", "tree", "large clusters", "search", "toulbar2"]
+)
 def every_method(request, monkeypatch):
-    """An engine's name. The last four are `sat` with one method, which small inputs never pick."""
+    """An engine's name. The last five are `sat` with one method, which small inputs never pick."""
     method = request.param
     if method in ("table", "bdd", "sat"):
         return method
     if method == "maxsat":
         monkeypatch.setattr(limits, "ELIMINATION_CELLS", 0)
         monkeypatch.setattr(eliminator, "_MOST_SEARCHED", -1)
+        monkeypatch.setattr(toulbar2, "is_installed", lambda: False)
         return "sat"
 
+    if method == "toulbar2" and not toulbar2.is_installed():
+        pytest.skip("needs pytoulbar2")
+
     def race(self, maxsat, rivals):
+        if method == "toulbar2":
+            fits = portfolio.TOULBAR2 in rivals and self.eliminator._network.total < 2**40
+            return rivals[portfolio.TOULBAR2](1e9) if fits else maxsat(None)
         if method != "search":
             return rivals[portfolio.TREE](1e9)
         fits = mini_buckets.is_suitable(self.eliminator._network)

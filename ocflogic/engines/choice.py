@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ocflogic.engines.bdd import BddEngine
 from ocflogic.engines.protocol import Engine
-from ocflogic.logic.cost_table import Term
+from ocflogic.logic.cost_table import CostTerm
 from ocflogic.logic.signature import Signature
 from ocflogic.support.errors import OcfError, unknown
 
@@ -48,7 +48,7 @@ ENGINES = ("auto", *ENGINE_TABLE)
 _ALWAYS_TABLE, _NEVER_TABLE = 2**14, 2**20
 
 
-def resolve(engine: str, signature: Signature, terms: Iterable[tuple[Term, int]] = ()) -> str:
+def resolve(engine: str, signature: Signature, terms: Iterable[tuple[CostTerm, int]] = ()) -> str:
     """The engine that a choice among `ENGINES` comes down to, for a sum of these terms.
 
     A table's cost follows the worlds. A solver's follows the square of the terms while weights

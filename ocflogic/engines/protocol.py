@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Protocol, Self, TypeAlias, TypeVar
 
-from ocflogic.logic.cost_table import Term
+from ocflogic.logic.cost_table import CostTerm
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.variable import Variable
 
@@ -65,7 +65,7 @@ class Editable(Protocol):
     def include(self, worlds: Formula, rank: int, /) -> bool:
         """As for `Primitives`."""
 
-    def shift(self, term: Term, amount: int, /) -> None:
+    def shift(self, term: CostTerm, amount: int, /) -> None:
         """As for `Primitives`. Given a cost table, add `amount` times its costs."""
 
     def shift_level(self, worlds: Formula, amount: int, /) -> None:

@@ -10,7 +10,7 @@ it, and a group only for the region that does; anyone else changes a copy.
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, Protocol
 
-from ocflogic.logic.cost_table import CostTable, Term, height
+from ocflogic.logic.cost_table import CostTable, CostTerm, height
 from ocflogic.logic.formula import (
     FALSE,
     NOT,
@@ -21,7 +21,7 @@ from ocflogic.logic.formula import (
     negation,
 )
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.problem import Problem
+from ocflogic.solvers.problem import Problem, memory_after
 
 
 class Optimiser(Protocol):
@@ -49,7 +49,7 @@ class _Group:
     def __init__(self, owner: object) -> None:
         self.owner = owner
         self.variables: list[Variable] = []
-        self.terms: dict[Term, int] = {}
+        self.terms: dict[CostTerm, int] = {}
         self.constraints: dict[Formula, None] = {}
         self.size = 0
         self.extremes: dict[bool, int] = {}
@@ -124,7 +124,10 @@ class Region:
             self.offset += weight
         if formula is TRUE or formula is FALSE or not weight:
             return
-        group = self._open_group(formula.variables)
+        keys = {self._keys.get(variable) for variable in formula.variables}
+        key = keys.pop() if len(keys) == 1 else None
+        memory = {} if key is None else self._groups[key].memory
+        group, offset, amount = self._open_group(formula.variables), self.offset, weight
         terms, self.has_terms = group.terms, True
         count = len(terms)
         # One term serves a formula and its negation, as w·[¬φ] = w − w·[φ].
@@ -135,6 +138,9 @@ class Region:
         if weight != against:
             terms[formula if weight > against else opposite] = abs(weight - against)
         group.size += (len(terms) - count) * (formula.size - (formula.kind is NOT))
+        if memory.get("solutions"):
+            moved = offset - self.offset
+            group.memory = memory_after(memory, formula, moved + amount, moved)
 
     def add_table(self, table: CostTable, weight: int) -> None:
         """Add a table's costs, times a weight of either sign."""

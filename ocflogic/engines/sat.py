@@ -8,7 +8,7 @@ from operator import itemgetter
 from ocflogic.engines.protocol import Marginal
 from ocflogic.engines.region import Region
 from ocflogic.engines.symbolic import SymbolicEngine
-from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import Formula, assignment, atom
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.cubes import Cubes
@@ -26,13 +26,18 @@ class SatEngine(SymbolicEngine):
     name = "sat"
     _optimiser: Portfolio
 
-    def shift(self, term: Term, amount: int) -> None:
+    def shift(self, term: CostTerm, amount: int) -> None:
         if not isinstance(term, CostTable):
             super().shift(term, amount)
         elif amount:
             with holding(self._lock):
                 for index in range(len(self._regions)):
                     self._own(index).add_table(term, amount)
+
+    def restrict(self, worlds: Formula) -> bool:
+        with holding(self._lock):
+            self._optimiser.expect(worlds)
+            return super().restrict(worlds)
 
     def marginals(self, worlds: Formula, variables: Sequence[Variable]) -> list[Marginal]:
         with holding(self._lock):

@@ -9,7 +9,7 @@ from typing import Self
 
 from ocflogic.engines.protocol import Marginal
 from ocflogic.engines.region import Optimiser, Region
-from ocflogic.logic.cost_table import Term, as_formulas
+from ocflogic.logic.cost_table import CostTerm, as_formulas
 from ocflogic.logic.formula import (
     FALSE,
     NOT,
@@ -21,8 +21,8 @@ from ocflogic.logic.formula import (
     disjunction,
 )
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.cubes import Cubes
 from ocflogic.solvers.counting import count_worlds
+from ocflogic.solvers.cubes import Cubes
 from ocflogic.support.deadline import holding
 
 _SPARE_CUBES = 4096
@@ -83,7 +83,7 @@ class SymbolicEngine(ABC):
             self._included += (worlds,)
         return True
 
-    def shift(self, term: Term, amount: int) -> None:
+    def shift(self, term: CostTerm, amount: int) -> None:
         for worlds, weight in as_formulas([(term, amount)]):
             self._shift_worlds(worlds, weight)
 

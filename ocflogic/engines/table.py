@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ocflogic.engines.protocol import Marginal
 from ocflogic.engines.world_sets import WorldSets
-from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import FALSE, TRUE, Formula
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
@@ -61,7 +61,7 @@ class TableEngine:
             self._known |= new
         return bool(new)
 
-    def shift(self, term: Term, amount: int) -> None:
+    def shift(self, term: CostTerm, amount: int) -> None:
         if isinstance(term, CostTable):
             ranks = self._writable(self._bound + abs(amount) * max(1, term.height))
             numbers = np.arange(len(ranks))

@@ -4,11 +4,11 @@ from collections.abc import Container, Iterable
 from itertools import pairwise
 from typing import TypeVar
 
-from ocflogic.logic.cost_table import Term
+from ocflogic.logic.cost_table import CostTerm
 from ocflogic.logic.formula import AND, ATOM, NOT, Defined, Formula, subformulas
 from ocflogic.logic.variable import Variable
 
-T = TypeVar("T", bound=Term)
+T = TypeVar("T", bound=CostTerm)
 
 
 def components(formulas: Iterable[T], ignored: Container[Variable] = ()) -> list[list[T]]:
@@ -36,7 +36,7 @@ def components(formulas: Iterable[T], ignored: Container[Variable] = ()) -> list
     return groups
 
 
-def variables_of(formulas: Iterable[Term]) -> list[Variable]:
+def variables_of(formulas: Iterable[CostTerm]) -> list[Variable]:
     """The variables of several formulas, in the order of their first occurrence."""
     return list({variable: None for formula in formulas for variable in formula.variables})
 

@@ -35,15 +35,15 @@ class CostTable:
 
 
 # What a ranking adds up, each with a weight.
-Term: TypeAlias = Formula | CostTable
+CostTerm: TypeAlias = Formula | CostTable
 
 
-def height(term: Term) -> int:
+def height(term: CostTerm) -> int:
     """The most that a term of weight 1 adds to a rank."""
     return term.height if isinstance(term, CostTable) else 1
 
 
-def as_formulas(terms: Iterable[tuple[Term, int]]) -> Iterator[tuple[Formula, int]]:
+def as_formulas(terms: Iterable[tuple[CostTerm, int]]) -> Iterator[tuple[Formula, int]]:
     """Weighted formulas with the same sum as weighted terms."""
     for term, weight in terms:
         if isinstance(term, CostTable):

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ocflogic.engines.choice import new_engine, resolve
 from ocflogic.engines.protocol import Engine, Rank, as_rank, degree_between
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.cost_table import Costs, Term
+from ocflogic.logic.cost_table import Costs, CostTerm
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction
-from ocflogic.logic.signature import Signature, as_signature, world_count
-from ocflogic.logic.variable import Domain, Value, Variable
+from ocflogic.logic.signature import Declarations, Signature, as_signature, world_count
+from ocflogic.logic.variable import Value, Variable
 from ocflogic.ranking.edits import Edit, NoWorldLeft, Recorder, deferred_offsets, replay, shifts
 from ocflogic.ranking.formats.storage import FORMAT_VERSION, steps_data, steps_from
 from ocflogic.ranking.history import History, HistoryStep
@@ -23,12 +23,13 @@ from ocflogic.ranking.operators.c_revision.request import Conditionals, CRevisio
 from ocflogic.ranking.operators.custom import bound, function_name
 from ocflogic.ranking.operators.haeming_peters import complement_rank
 from ocflogic.ranking.operators.table import Operator, Options
+from ocflogic.ranking.queries.marginal import independent, marginal, marginal_by_ranks
 from ocflogic.ranking.queries.worlds import World, Worlds, check_listable
 from ocflogic.ranking.rank_rows import Rows, is_infinite, pairs, table_edits
-from ocflogic.ranking.reports.comparison import Comparison
 from ocflogic.ranking.reports.marginals import Marginals
 from ocflogic.ranking.reports.picture import Picture
 from ocflogic.ranking.reports.rank_table import DEFAULT_LIMIT, RankTable, shown_variables
+from ocflogic.ranking.reports.side_by_side import SideBySide
 from ocflogic.ranking.reports.why import Why, explain
 from ocflogic.ranking.sums import WeightedSum, add_terms
 from ocflogic.solvers.diagrams import count_models
@@ -47,7 +48,7 @@ if TYPE_CHECKING:
 
 _DISPLAY_SECONDS = 3
 
-Variables: TypeAlias = Mapping[str, Domain] | Iterable[str]
+Variables: TypeAlias = Declarations
 Names: TypeAlias = str | Iterable[str]
 
 
@@ -168,7 +169,7 @@ class Ranking:
             5
         """
         signature = as_signature(signature)
-        terms: dict[Term, int] = {}
+        terms: dict[CostTerm, int] = {}
         constraints = [as_formula(source, signature) for source in as_list(strict)]
         for source, weight in pairs(weights):
             formula = as_formula(source, signature)
@@ -450,10 +451,8 @@ class Ranking:
             >>> Ranking.from_weights(["a", "b"], {"a": 2, "b": 1}).independent("a", "b")
             True
         """
-        from ocflogic.ranking.queries.marginal import independent
-
         xs, ys, zs = map(self.signature.choose, (left, right, given))
-        return independent(self._sum(), xs, ys, zs, self._choice)
+        return independent(self._sum(), self._marginal, xs, ys, zs, self._choice)
 
     def why(self, query: Source, about: str = "belief") -> Why:
         """The worlds behind an answer, and the steps that ranked them.
@@ -605,10 +604,8 @@ class Ranking:
             >>> list(Ranking.from_weights(["a", "b"], {"a": 2, "b": 1}).marginalise("b").worlds())
             [({'b': False}, 0), ({'b': True}, 1)]
         """
-        from ocflogic.ranking.queries.marginal import marginal
-
-        kept = Signature(self.signature.choose(keep))
-        edits = marginal(self._sum(), kept.variables, self._choice).edits()
+        kept = Signature(self.signature.choose(keep), self.signature.sorts)
+        edits = self._marginal(kept.variables).edits()
         return start(self._step, kept, self._choice, f"marginalise {_listed(kept)}", edits)
 
     def combine(self, other: "Ranking") -> "Ranking":
@@ -635,7 +632,12 @@ class Ranking:
         """
         signature = self.signature.union(as_signature(variables))
         added = signature.variables[len(self.signature) :]
-        step = HistoryStep(self._step, added, f"var {_listed(v.name for v in added)}", ())
+        sorts = {
+            n: values for n, values in signature.sorts.items() if n not in self.signature.sorts
+        }
+        step = HistoryStep(
+            self._step, added, f"var {_listed(v.name for v in added)}", (), sorts=sorts
+        )
         # Only a table depends on the variables that no formula mentions.
         reusable = self._built is not None and self._built.name != "table"
         return Ranking(step, self._choice, signature, self._built if reusable else None)
@@ -822,7 +824,7 @@ class Ranking:
         over: Names | None = None,
         limit: int = DEFAULT_LIMIT,
         names: tuple[str, str] = ("first", "second"),
-    ) -> Comparison:
+    ) -> SideBySide:
         """One table with the ranks that this ranking and another give to the same worlds.
 
         Args:
@@ -843,7 +845,7 @@ class Ranking:
             zip(map(str, names), (self._ranks, self._comparable(other)._ranks), strict=True)
         )
         variables = shown_variables(self.signature) if over is None else self._chosen(over)
-        return Comparison(engines, variables, natural_number(limit, "the limit"))
+        return SideBySide(engines, variables, natural_number(limit, "the limit"))
 
     def picture(
         self, earlier: "Ranking | None" = None, over: Names | None = None, limit: int = 16
@@ -894,6 +896,11 @@ class Ranking:
 
     def _sum(self) -> WeightedSum:
         return WeightedSum.of(self._edits(), self.engine, self.signature)
+
+    def _marginal(self, kept: Sequence[Variable]) -> WeightedSum:
+        if any(edit.primitive == "shift_level" for edit in self._step.all_edits()):
+            return marginal_by_ranks(self._sum(), self._ranks, kept, self._choice)
+        return marginal(self._sum(), kept, self._choice)
 
     def _edits(self) -> list[Edit]:
         return list(self._step.all_edits())
@@ -973,7 +980,14 @@ def start(
         raise NoWorldLeft(f"{error.cause}, as these cannot all hold: {blamed}") from None
     if not is_normalised:
         recorder.shift(TRUE, -(recorder.least(TRUE) or 0))
-    step = HistoryStep(parent, signature.variables, action, tuple(recorder.edits), restarts=True)
+    step = HistoryStep(
+        parent,
+        signature.variables,
+        action,
+        tuple(recorder.edits),
+        restarts=True,
+        sorts=signature.sorts,
+    )
     return Ranking(step, engine, signature, recorder.engine)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, Self, TypeAlias, TypeVar, assert_never, cast
 
 from ocflogic.engines.protocol import Editable, Engine, Marginal
-from ocflogic.logic.cost_table import Term
+from ocflogic.logic.cost_table import CostTerm
 from ocflogic.logic.formula import TRUE, Formula
 from ocflogic.logic.variable import Variable
 from ocflogic.support.errors import OcfError
@@ -21,7 +21,7 @@ class Edit(NamedTuple):
     """
 
     primitive: Primitive
-    term: Term
+    term: CostTerm
     amount: int
 
 
@@ -55,7 +55,7 @@ def replay(edits: Iterable[Edit], target: Target) -> Target:
     return target
 
 
-def shifts(edits: Iterable[Edit]) -> Iterator[tuple[Term, int]]:
+def shifts(edits: Iterable[Edit]) -> Iterator[tuple[CostTerm, int]]:
     """The terms that edits add."""
     return ((term, amount) for primitive, term, amount in edits if primitive == "shift")
 
@@ -99,7 +99,7 @@ class Recorder:
             self.edits.append(Edit("include", worlds, within_limit(rank)))
         return done
 
-    def shift(self, term: Term, amount: int) -> None:
+    def shift(self, term: CostTerm, amount: int) -> None:
         if amount:
             self.engine.shift(term, within_limit(amount))
             self.edits.append(Edit("shift", term, amount))

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, overload
 
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
-from ocflogic.logic.signature import Signature
+from ocflogic.logic.signature import Signature, Sorts
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.edits import Edit
 from ocflogic.support.report import Report
@@ -25,8 +25,8 @@ class HistoryStep:
     """One change: what was asked for, and the edits that it came to.
 
     The edits of a step that `restarts` begin from an empty ranking without variables, not from
-    its parent's. `variables` are those that the step adds. `origin` says where it was written, and
-    `reasons` are texts that `why` quotes for the worlds of their formulas.
+    its parent's. `variables` and `sorts` are those that the step adds. `origin` says where it was
+    written, and `reasons` are texts that `why` quotes for the worlds of their formulas.
     """
 
     parent: "HistoryStep | None"
@@ -38,6 +38,7 @@ class HistoryStep:
     restarts: bool = False
     origin: str | None = None
     reasons: tuple[tuple[str, Formula], ...] = ()
+    sorts: Sorts = field(default_factory=dict)
     number: int = field(init=False)
 
     def __post_init__(self) -> None:
@@ -51,7 +52,9 @@ class HistoryStep:
 
     def signature(self) -> Signature:
         """The variables after this step."""
-        return Signature([v for step in self.lineage(since_restart=True) for v in step.variables])
+        steps = self.lineage(since_restart=True)
+        sorts = {name: values for step in steps for name, values in step.sorts.items()}
+        return Signature([variable for step in steps for variable in step.variables], sorts)
 
     def lineage(self, since_restart: bool = False) -> list["HistoryStep"]:
         """The steps up to this one, oldest first."""

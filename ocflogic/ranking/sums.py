@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ocflogic.engines.choice import new_engine, resolve
 from ocflogic.engines.protocol import Engine
-from ocflogic.logic.cost_table import CostTable, Term, as_formulas
+from ocflogic.logic.cost_table import CostTable, CostTerm, as_formulas
 from ocflogic.logic.formula import FALSE, NOT, TRUE, Formula, conjunction, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.edits import Edit, deferred_offsets, replay
@@ -18,7 +18,7 @@ class WeightedSum(NamedTuple):
 
     possible: Formula
     known: Formula  # among the possible worlds
-    terms: dict[Term, int]
+    terms: dict[CostTerm, int]
 
     @classmethod
     def of(cls, edits: Sequence[Edit], choice: str, signature: Signature) -> "WeightedSum":
@@ -62,7 +62,7 @@ class _Summation:
         self._later: list[Formula] = []  # the inclusions after the edit at hand
         self._later_masks: list[int] = []
         self._ranks: list[int] = []  # that the included worlds end at, but for terms
-        self._terms: list[tuple[Term, int]] = []
+        self._terms: list[tuple[CostTerm, int]] = []
         self._factor, self._offset = 1, 0  # what the later edits do to all known worlds
 
     def include(self, worlds: Formula, rank: int) -> bool:
@@ -71,7 +71,7 @@ class _Summation:
         self._later_masks.append(self._cubes.of_literals(worlds))
         return True
 
-    def shift(self, term: Term, amount: int) -> None:
+    def shift(self, term: CostTerm, amount: int) -> None:
         if isinstance(term, CostTable) and not self._later:
             self._terms.append((term, self._factor * amount))
             return
@@ -99,7 +99,7 @@ class _Summation:
 
     def result(self) -> WeightedSum:
         # With the offset apart, a further step leaves the other weights as they are.
-        terms: dict[Term, int] = {}
+        terms: dict[CostTerm, int] = {}
         lifts = (rank - self._offset for rank in self._ranks)
         add_terms(terms, [(TRUE, self._offset), *zip(self._later, lifts, strict=True)])
         add_terms(terms, reversed(self._terms))
@@ -107,7 +107,7 @@ class _Summation:
         return WeightedSum(possible, disjunction(reversed(self._later)), terms)
 
 
-def add_terms(terms: dict[Term, int], more: Iterable[tuple[Term, int]]) -> None:
+def add_terms(terms: dict[CostTerm, int], more: Iterable[tuple[CostTerm, int]]) -> None:
     """Add weights to those that the same formulas have already."""
     for formula, weight in more:
         total = terms.pop(formula, 0) + weight

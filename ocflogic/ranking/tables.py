@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import FALSE, TRUE, Formula, Relation, atom, conjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
@@ -107,7 +107,7 @@ def _bad(variables: Sequence[Variable], fault: str) -> OcfError:
 def table_sum(tables: Iterable[CheckedTable]) -> WeightedSum:
     """The sum of tables. Their impossible cells become constraints."""
     constraints: list[Formula] = []
-    terms: dict[Term, int] = {}
+    terms: dict[CostTerm, int] = {}
     for variables, costs, allowed in tables:
         if allowed is not None and len(variables) < 2:
             constraints.append(

@@ -58,7 +58,9 @@ class _Counter:
         for number, clause in enumerate(long):
             for literal in clause:
                 self._satisfies[literal] |= 1 << number
-        self._occurs = [a | b for a, b in zip(self._satisfies[::2], self._satisfies[1::2], strict=True)]
+        self._occurs = [
+            a | b for a, b in zip(self._satisfies[::2], self._satisfies[1::2], strict=True)
+        ]
         self._cache: dict[Component, int] = {}
         self._most_cached = _CACHED_BITS // (2000 + 2 * size + len(long))
 

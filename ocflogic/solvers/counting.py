@@ -43,7 +43,9 @@ def _count(parts: list[Formula], variables: list[Variable]) -> int:
         return _by_search(parts)
     has_tables = Relation in map(type, parts)
     with suppress(OutOfWork):
-        most = limits.ELIMINATION_CELLS // 4 if has_tables else _CELLS_FOR_A_VARIABLE * len(variables)
+        most = (
+            limits.ELIMINATION_CELLS // 4 if has_tables else _CELLS_FOR_A_VARIABLE * len(variables)
+        )
         return model_count(parts, most)
     return _by_diagram_or_search(parts, variables)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import neg
 from typing import Any, cast
 
-from ocflogic.logic.cost_table import Term, as_formulas
+from ocflogic.logic.cost_table import CostTerm, as_formulas
 from ocflogic.logic.formula import (
     FALSE,
     TRUE,
@@ -39,6 +39,17 @@ class MaxSat:
     def __init__(self) -> None:
         self._shared: dict[int, Oracle] = {}
         self._committed: list[_Committed] = []
+        self._strict: set[Formula] = set()
+
+    def expect(self, constraint: Formula) -> None:
+        """Take note of a constraint that later problems will have.
+
+        If it is a whole model, its parts become plain clauses. Smaller ones stay assumptions, so
+        that rankings which differ only in those share a solver.
+        """
+        parts = [part for part in conjuncts(constraint) if len(part.variables) > 1]
+        if len(parts) > _MANY_CONSTRAINTS or Relation in map(type, parts):
+            self._strict.update(parts)
 
     def least(self, problem: Problem, meter: Meter | None = None) -> Solution | None:
         """A world of the least sum. `meter` is told of the work as it is done."""
@@ -55,7 +66,7 @@ class MaxSat:
 
     def optimal(self, problem: Problem, meter: Meter | None = None) -> Formula:
         """A formula for the worlds of the least sum."""
-        terms: dict[Term, int] = {}
+        terms: dict[CostTerm, int] = {}
         for formula, weight in as_formulas(problem.terms.items()):
             terms[formula] = terms.get(formula, 0) + weight
         oracle, optimum = self._solve(problem._replace(terms=terms), meter)
@@ -79,21 +90,18 @@ class MaxSat:
 
     def _prepared(self, problem: Problem) -> tuple[Oracle, list[int]]:
         """An oracle, and the assumptions under which it has the problem's constraints."""
-        hard, query = [*problem.hard], problem.query
-        if query.size > 4 * _MANY_CONSTRAINTS or isinstance(query, Relation) or not hard:
-            # A query that is a whole model is about to become the constraints of a ranking.
-            parts = conjuncts(query)
-            if _is_a_model([part for part in parts if len(part.variables) > 1]):
-                hard, query = hard + parts, TRUE
-        if _is_a_model(hard):
-            oracle = self._committed_to([part for part in hard if len(part.variables) > 1], problem)
-            assumed = [part for part in hard if len(part.variables) < 2] + conjuncts(query)
+        assumed, strict = [*problem.hard, problem.query], self._strict
+        if strict:
+            assumed[-1:] = conjuncts(problem.query)
+        if strict and (constraints := [formula for formula in assumed if formula in strict]):
+            oracle = self._committed_to(constraints, problem)
+            assumed = [formula for formula in assumed if formula not in strict]
         else:
             # Every call assigns all of a solver's variables, so each size of problem has its own.
             size_class = (problem.size // 128).bit_length() // 2
             if size_class not in self._shared or _is_cluttered(self._shared[size_class], problem):
                 self._shared[size_class] = Oracle()
-            oracle, assumed = self._shared[size_class], [*hard, query]
+            oracle = self._shared[size_class]
         return oracle, [oracle.literal(formula) for formula in assumed if formula is not TRUE]
 
     def _committed_to(self, constraints: list[Formula], problem: Problem) -> Oracle:
@@ -112,10 +120,6 @@ class MaxSat:
         return chosen.oracle
 
 
-def _is_a_model(constraints: Sequence[Formula]) -> bool:
-    return len(constraints) > _MANY_CONSTRAINTS or Relation in map(type, constraints)
-
-
 def _is_cluttered(oracle: Oracle, problem: Problem) -> bool:
     return oracle.size > 2 * max(problem.size, oracle.first_size) + 400
 
@@ -131,7 +135,7 @@ def _minimised(
         oracle.meter = None
 
 
-def _wanted(oracle: Oracle, terms: Mapping[Term, int], to_hold: bool) -> dict[int, int]:
+def _wanted(oracle: Oracle, terms: Mapping[CostTerm, int], to_hold: bool) -> dict[int, int]:
     """The literals that one would like to be true, with what it costs if they are not."""
     known: Mapping[Any, int] = oracle.literals
     literals, weights = list(map(known.get, terms)), list(terms.values())

@@ -7,9 +7,10 @@ import pysolvers
 from pysat.solvers import Glucose4
 
 from ocflogic.logic.bits import bit_count, code_among
-from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import AND, ATOM, NOT, OR, Formula, Relation, interpret, subformulas
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers.pseudo_boolean import PseudoBoolean
 from ocflogic.support.deadline import check_deadline
 
 # Python sees the clock and Ctrl-C only between slices of a search.
@@ -38,6 +39,7 @@ class Oracle:
         self._metered = 0.0
         self._costs: dict[CostTable, list[tuple[int, int]]] = {}
         self._values: dict[Variable, list[int]] = {}
+        self.arithmetic = PseudoBoolean(self)
 
     def fresh(self) -> int:
         """A new solver variable."""
@@ -102,7 +104,7 @@ class Oracle:
         parts = formula.args if formula.kind is OR and formula.args else [formula]
         return [list(map(self.literal, parts))]
 
-    def costs(self, term: Term) -> list[tuple[int, int]]:
+    def costs(self, term: CostTerm) -> list[tuple[int, int]]:
         """Literals with a cost each, which can be false unless the term has that cost.
 
         The cells of a table only imply their cost's literal. That is enough to minimise.
@@ -131,7 +133,11 @@ class Oracle:
         if len(indices) == 1 and 2 < len(variable.values) <= _FEW_VALUES:
             return self.values(variable)[min(indices)]
         bits = self.bits(variable)
-        return bits[0] if variable.is_boolean else code_among(sorted(indices), bits, self)
+        return (
+            bits[0]
+            if variable.is_boolean
+            else code_among(indices, bits, self, len(variable.values))
+        )
 
     @staticmethod
     def negate(literal: int) -> int:

@@ -1,7 +1,7 @@
-"""Choosing among MaxSAT, the junction tree and mini-bucket search, for each question anew.
+"""Choosing among MaxSAT, the junction tree and branch and bound, for each question anew.
 
 Nobody can tell beforehand how long a search will take, so the methods race. MaxSAT runs, and
-whenever it has used up an allowance of work, the other two get as much; then the allowance grows.
+whenever it has used up an allowance of work, the others get a turn; then the allowance grows.
 The winner starts the next race. Work is counted, not timed, so every run takes the same course.
 """
 
@@ -11,12 +11,13 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
-from ocflogic.logic.cost_table import CostTable, Term, height
+from ocflogic.logic.cost_table import CostTable, CostTerm, height
 from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, negation
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.cubes import Cubes
 from ocflogic.solvers.encoding import MaxSat, Meter
-from ocflogic.solvers.problem import OutOfWork, Problem, Solution
+from ocflogic.solvers.hardening import Hardening
+from ocflogic.solvers.problem import OutOfWork, Problem, Solution, best_if_it_fits, known_solutions
 
 if TYPE_CHECKING:
     from ocflogic.solvers.elimination.eliminator import Eliminator
@@ -25,6 +26,8 @@ T = TypeVar("T")
 Marginals = dict[Variable, list[int | None]]
 
 MAXSAT, TREE, SEARCH = "MaxSAT", "junction tree", "mini-bucket search"
+TOULBAR2, HARDENING = "toulbar2", "MaxSAT with the heaviest terms hardened"
+_MANY_TERMS, _SHORT_QUERY = 300, 12
 # All in estimated microseconds.
 _LEAST_WORK = 15_000  # before it pays to load numpy and make arrays of formulas
 _TO_ENCODE_A_CELL, _TO_ENCODE_A_TERM = 0.6, 25
@@ -41,9 +44,8 @@ class _Racer:
 
     def __init__(self, problem: Problem, favourite: tuple[str, float]) -> None:
         self.problem = problem._replace(query=TRUE, memory=None)
-        self.solutions: dict[Formula, Solution | None] = {}
         self.winner, self.work = favourite
-        if CostTable in map(type, problem.terms) and self.winner == MAXSAT:
+        if CostTable in map(type, problem.terms) and self.winner in (MAXSAT, HARDENING):
             encoding = _TO_ENCODE_A_CELL * problem.size + _TO_ENCODE_A_TERM * len(problem.terms)
             self.winner, self.work = TREE, max(3 * encoding, 3000)
 
@@ -55,9 +57,10 @@ class _Racer:
 
     def race(self, maxsat: Callable[[Meter], T], rivals: Mapping[str, Callable[[float], T]]) -> T:
         """The answer of the method that finishes first."""
-        if self.winner != MAXSAT:
+        for work in (self.work, _GROWTH * self.work) if self.winner in rivals else ():
             with suppress(OutOfWork):
-                return rivals[self.winner](self.work)
+                answer, self.work = rivals[self.winner](work), work
+                return answer
         allowance, spent = self.work, 0.0
 
         def meter(work: float) -> None:
@@ -85,14 +88,15 @@ class Portfolio:
 
     def __init__(self, cubes: Cubes) -> None:
         self._cubes = cubes
-        self._maxsat = MaxSat()
+        self._maxsat, self._hardening = MaxSat(), Hardening()
+        self.expect = self._maxsat.expect
         # A revised sum is much like the one before, so the method that won there goes first.
         self._favourite: tuple[str, float] = MAXSAT, _LEAST_WORK
 
     @property
     def eliminates(self) -> bool:
-        """Whether MaxSAT lost the latest race."""
-        return self._favourite[0] != MAXSAT
+        """Whether a method that works on arrays won the latest race."""
+        return self._favourite[0] not in (MAXSAT, HARDENING)
 
     def extreme(self, problem: Problem, greatest: bool) -> int | None:
         """The least or greatest sum, or `None` if the problem has no world."""
@@ -109,7 +113,7 @@ class Portfolio:
             return self._maxsat.greatest(problem)
         memory = {} if problem.memory is None else problem.memory
         if "inverse" not in memory:
-            inverse: dict[Term, int] = {~term: weight for term, weight in problem.terms.items()}
+            inverse: dict[CostTerm, int] = {~term: weight for term, weight in problem.terms.items()}
             memory["inverse"] = inverse, {}
         solution = self.best(
             problem._replace(terms=memory["inverse"][0], memory=memory["inverse"][1])
@@ -119,24 +123,33 @@ class Portfolio:
 
     def best(self, problem: Problem) -> Solution | None:
         """A world of the least sum."""
-        if not _is_for_racing(problem):
+        if len(problem.terms) < _MANY_TERMS and not _suits_elimination(problem):
             return self._maxsat.least(problem)
         racer, query = self._racer(problem), problem.query
-        if query not in racer.solutions:
-            rivals = {
+        solutions = known_solutions(problem.memory)
+        if query in solutions:
+            return solutions[query]
+        # To try the best world on a large set of evidence costs as much as to ask a small tree.
+        found = best_if_it_fits(solutions, query) if query.size < _SHORT_QUERY else None
+        if found is None:
+            rivals: dict[str, Callable[[float], Solution | None]] = {
                 TREE: lambda work: racer.eliminator.by_tree(query, work),
                 SEARCH: lambda work: racer.eliminator.by_search(query, work),
+                TOULBAR2: lambda work: racer.eliminator.by_toulbar2(query, work),
             }
+            if not _suits_elimination(problem):
+                rivals = {HARDENING: partial(self._hardening.least, problem)}
             found = racer.race(partial(self._maxsat.least, problem), rivals)
             self._favourite = racer.winner, max(racer.work / 1.2, _LEAST_WORK)
-            # A rank is often followed by the question for its world.
-            racer.solutions = {q: s for q, s in racer.solutions.items() if q is TRUE}
-            racer.solutions[query] = found
-        return racer.solutions[query]
+        # A rank is often followed by the question for its world, or for the other side's rank.
+        for old in [old for old in solutions if old is not TRUE][:-1]:
+            del solutions[old]
+        solutions[query] = found
+        return found
 
     def optimal(self, problem: Problem) -> Formula:
         """A formula for the worlds of the least sum."""
-        if not _is_for_racing(problem):
+        if not _suits_elimination(problem):
             return self._maxsat.optimal(problem)
         if (solution := self.best(problem)) is None:
             return FALSE
@@ -207,5 +220,5 @@ def _has_small_weights(problem: Problem) -> bool:
     return len(problem.terms) > 16 and max(problem.terms.values()) < 2**40
 
 
-def _is_for_racing(problem: Problem) -> bool:
+def _suits_elimination(problem: Problem) -> bool:
     return _has_small_weights(problem) or CostTable in map(type, problem.terms)

@@ -1,11 +1,11 @@
 """What the optimisers are asked, and what they answer."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from ocflogic.logic.components import variables_of
-from ocflogic.logic.cost_table import Term
-from ocflogic.logic.formula import TRUE, Formula
+from ocflogic.logic.cost_table import CostTerm
+from ocflogic.logic.formula import TRUE, Formula, Truth
 from ocflogic.logic.variable import Variable
 
 
@@ -17,7 +17,7 @@ class Problem(NamedTuple):
     """
 
     hard: Sequence[Formula]
-    terms: Mapping[Term, int]
+    terms: Mapping[CostTerm, int]
     size: int  # roughly how many subformulas and cells it has
     query: Formula = TRUE
     memory: dict[object, Any] | None = None
@@ -38,6 +38,45 @@ class Solution(NamedTuple):
 
     cost: int
     world: Callable[[], dict[Variable, int]]
+
+
+Solutions: TypeAlias = dict[Formula, Solution | None]  # by query
+
+
+def known_solutions(memory: dict[object, Any] | None) -> Solutions:
+    """The answers that a memory holds."""
+    solutions: Solutions = {} if memory is None else memory.setdefault("solutions", {})
+    return solutions
+
+
+def best_if_it_fits(solutions: Solutions, query: Formula) -> Solution | None:
+    """The best world of all, if that is known and is a world of the query."""
+    if (best := solutions.get(TRUE)) is None:
+        return None
+    world = best.world()
+    solutions[TRUE] = best = Solution(best.cost, lambda: world)
+    fits = all(variable in world for variable in query.variables) and Truth(world)(query)
+    return best if fits else None
+
+
+def memory_after(
+    memory: dict[object, Any], formula: Formula, inside: int, outside: int
+) -> dict[object, Any]:
+    """What is still known once the worlds inside and outside a formula have moved.
+
+    An operator has just asked for the best world of a side. The best of all is the better of the
+    two sides' best, and knowing it spares the next operator its hardest search.
+    """
+    before, after = memory.get("solutions", {}), Solutions()
+    gains_on_best = False
+    for side, move, other_move in ((formula, inside, outside), (~formula, outside, inside)):
+        best = best_if_it_fits(before, side)
+        if (found := best or before.get(side)) is not None:
+            after[side] = Solution(found.cost + move, found.world)
+            gains_on_best |= best is not None and move <= other_move
+    if len(after) == 2 or gains_on_best:
+        after[TRUE] = min(filter(None, after.values()), key=lambda solution: solution.cost)
+    return {"solutions": after}
 
 
 class OutOfWork(Exception):

@@ -55,7 +55,9 @@ class Iverson(sympy.Function):  # type: ignore[misc]
 
     @classmethod
     def eval(cls, condition: Any) -> Any:
-        return sympy.Integer(bool(condition)) if isinstance(condition, boolalg.BooleanAtom) else None
+        return (
+            sympy.Integer(bool(condition)) if isinstance(condition, boolalg.BooleanAtom) else None
+        )
 
     def _eval_rewrite_as_Piecewise(self, condition: Any, **hints: Any) -> Any:
         return sympy.Piecewise((1, condition), (0, True))

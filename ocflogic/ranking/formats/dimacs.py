@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import FALSE, TRUE, atom, conjunction, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable, canonical, value_text
@@ -77,7 +77,7 @@ class _Reader:
         )
         atoms = [TRUE, *map(atom, signature.variables)]
         literals = atoms + [~one for one in reversed(atoms[1:])]  # so that −3 indexes ¬x3
-        terms: dict[Term, int] = {}
+        terms: dict[CostTerm, int] = {}
         add_terms(terms, ((conjunction([literals[-x] for x in c]), w) for c, w in soft))
         possible = conjunction(disjunction([literals[x] for x in clause]) for clause in hard)
         return signature, WeightedSum(possible, TRUE, terms)
@@ -169,7 +169,7 @@ def write_dimacs(
     write_atomically(path, text, file_kinds.DIMACS)
 
 
-def _soft_clauses(cnf: Cnf, term: Term, weight: int) -> Iterator[tuple[Sequence[int], int]]:
+def _soft_clauses(cnf: Cnf, term: CostTerm, weight: int) -> Iterator[tuple[Sequence[int], int]]:
     if weight < 0:
         term, weight = ~term, -weight
     if isinstance(term, CostTable):

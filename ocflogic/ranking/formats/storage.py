@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import ATOM, Formula, Relation, subformulas
-from ocflogic.logic.signature import declare, declared_variable
+from ocflogic.logic.signature import Signature, declare, declared_variable
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.edits import Edit, Primitive
 from ocflogic.ranking.history import HistoryStep
@@ -69,8 +69,9 @@ def steps_from(records: list[dict[str, Any]]) -> HistoryStep:
         reasons = tuple(
             (_typed(t, str), _formula(f, builder)) for t, f in record.get("reasons", [])
         )
+        sorts = Signature((), record.get("sorts", {})).sorts
         last = HistoryStep(
-            last, tuple(added), action, edits, arguments, options, restarts, origin, reasons
+            last, tuple(added), action, edits, arguments, options, restarts, origin, reasons, sorts
         )
     if last is None:
         raise ValueError("no step")
@@ -135,6 +136,7 @@ class _Writer:
         for step in self._steps:
             optional = {
                 "restarts": step.restarts,
+                "sorts": {name: list(values) for name, values in step.sorts.items()},
                 "variables": variables_data(step.variables),
                 "relations": self._relations(step),
                 "let": self._definitions(step),
@@ -149,7 +151,7 @@ class _Writer:
                 "edits": [[e.primitive, self._term(e.term), e.amount] for e in step.edits],
             }
 
-    def _term(self, term: Term) -> str | dict[str, Any]:
+    def _term(self, term: CostTerm) -> str | dict[str, Any]:
         if isinstance(term, CostTable):
             return _table_data(term.variables, term.costs)
         return self._text(term)

@@ -6,24 +6,34 @@ function as tables. Otherwise a small boundary is tabulated by search, and a lar
 levels as BDDs, which works while it has few distinct ranks.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from itertools import product
 
 from ocflogic.engines.bdd import levels
+from ocflogic.engines.protocol import Engine
 from ocflogic.logic.components import components, decision_order, variables_of
-from ocflogic.logic.cost_table import Term, as_formulas, height
-from contextlib import suppress
-from ocflogic.solvers.problem import OutOfWork
-from ocflogic.logic.formula import TRUE, Formula, assignment, conjunction, conjuncts, disjunction
+from ocflogic.logic.cost_table import CostTerm, as_formulas, height
+from ocflogic.logic.formula import (
+    FALSE,
+    TRUE,
+    Formula,
+    assignment,
+    conjunction,
+    conjuncts,
+    disjunction,
+)
 from ocflogic.logic.signature import Signature, world_count
+from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.sums import WeightedSum, add_terms
 from ocflogic.solvers.diagrams import Diagrams
-from ocflogic.solvers.problem import Problem
+from ocflogic.solvers.problem import OutOfWork, Problem
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge
 
 _MOST_WORK = 2_000_000  # nodes on the way
+_MOST_CALLS = 2000  # of the SAT solver
 _MOST_NODES = 50_000  # in the result
 
 
@@ -34,8 +44,39 @@ def marginal(whole: WeightedSum, kept: Collection[Variable], engine: str) -> Wei
     return WeightedSum(possible, known, terms)
 
 
+def marginal_by_ranks(
+    whole: WeightedSum, ranks: Engine, kept: Collection[Variable], engine: str
+) -> WeightedSum:
+    """As `marginal`, from the worlds of one rank after the other.
+
+    After natural revision each rank has a simple formula, but the sum ties all variables together.
+    Any world of a rank gives values to the variables left out. Put into the rank's formula, these
+    leave a formula over the kept ones, which mostly covers many of their assignments at once.
+    """
+    from ocflogic.solvers.oracle import Oracle  # loads python-sat
+
+    terms: dict[CostTerm, int] = {}
+    covered, rest, oracle, calls = FALSE, TRUE, Oracle(), 0
+    while (rank := ranks.least(rest)) is not None:
+        level, before = ranks.minimal(rest), covered
+        hidden = [variable for variable in level.variables if variable not in kept]
+        while (calls := calls + 1) < _MOST_CALLS and oracle.solve(
+            [oracle.literal(level & ~covered)]
+        ):
+            values = oracle.world(oracle.model(), hidden)
+            covered |= Substitution({v: {index} for v, index in values.items()})(level)
+        if calls >= _MOST_CALLS:
+            return marginal(whole, kept, engine)
+        if covered is not before:
+            add_terms(terms, [(covered & ~before, rank)])
+        rest &= ~level
+    possible, _ = _eliminate(whole.possible, {}, set(kept), engine)
+    return WeightedSum(possible, covered, terms)
+
+
 def independent(
     whole: WeightedSum,
+    project: Callable[[Sequence[Variable]], WeightedSum],
     left: Sequence[Variable],
     right: Sequence[Variable],
     given: Sequence[Variable],
@@ -49,7 +90,7 @@ def independent(
     touched = (set(variables_of(group)) for group in groups)
     if all(variables.isdisjoint(left) or variables.isdisjoint(right) for variables in touched):
         return True
-    joint = marginal(whole, involved, engine)
+    joint = project(involved)
     with_left, with_right = (marginal(joint, [*side, *given], engine) for side in (left, right))
     signature = Signature(involved)
     sides = with_left.plus(with_right)
@@ -61,11 +102,11 @@ def independent(
 
 
 def _eliminate(
-    known: Formula, terms: dict[Term, int], kept: set[Variable], engine: str
-) -> tuple[Formula, dict[Term, int]]:
+    known: Formula, terms: dict[CostTerm, int], kept: set[Variable], engine: str
+) -> tuple[Formula, dict[CostTerm, int]]:
     constraints = dict.fromkeys(conjuncts(known))
     new_constraints: list[Formula] = []
-    new_terms: dict[Term, int] = {}
+    new_terms: dict[CostTerm, int] = {}
     for group in components([*constraints, *terms], kept):
         part = WeightedSum(
             TRUE,
@@ -91,7 +132,9 @@ def _projected(
     offset, positive = _with_positive_weights(part.terms.items())
     with suppress(OutOfWork):
         tables = least_sums([part.known], positive, set(boundary))
-        left = table_sum(CheckedTable(v, c, None if cells.all() else cells) for v, c, cells in tables)
+        left = table_sum(
+            CheckedTable(v, c, None if cells.all() else cells) for v, c, cells in tables
+        )
         add_terms(left.terms, [(TRUE, offset)])
         return WeightedSum(TRUE, left.possible, left.terms)
     if world_count(boundary) <= limits.MARGINAL_CASES:
@@ -109,7 +152,7 @@ def _tabulated(
         cases.setdefault(ranks.least(case), []).append(case)
     known = conjunction(~case for case in cases.pop(None, []))
     usual = max((r for r in cases if r is not None), key=lambda r: len(cases[r]), default=0)
-    terms: dict[Term, int] = {TRUE: usual}
+    terms: dict[CostTerm, int] = {TRUE: usual}
     add_terms(terms, ((disjunction(c), r - usual) for r, c in cases.items() if r is not None))
     return WeightedSum(TRUE, known, terms)
 
@@ -119,16 +162,14 @@ def _by_levels(
 ) -> WeightedSum:
     hidden = set(variables).difference(boundary)
     offset, positive = _with_positive_weights(part.terms.items())
-    terms: dict[Term, int] = {}
+    terms: dict[CostTerm, int] = {}
     try:
         diagrams = Diagrams(work=_MOST_WORK)
         diagrams.declare(decision_order([part.known, *dict(as_formulas(positive.items()))]))
         start = diagrams.both(diagrams.valid(variables), diagrams.node(part.known))
         known = left = diagrams.exists(hidden, start)
         nodes = known.dag_size
-        ascending = levels(
-            diagrams, Problem([part.known], positive, 0), greatest=False
-        )
+        ascending = levels(diagrams, Problem([part.known], positive, 0), greatest=False)
         for rank, level in ascending:
             new = diagrams.both(left, diagrams.exists(hidden, level))
             nodes += new.dag_size
@@ -146,9 +187,11 @@ def _by_levels(
         ) from None
 
 
-def _with_positive_weights(terms: Iterable[tuple[Term, int]]) -> tuple[int, dict[Term, int]]:
+def _with_positive_weights(
+    terms: Iterable[tuple[CostTerm, int]],
+) -> tuple[int, dict[CostTerm, int]]:
     offset = 0
-    positive: dict[Term, int] = {}
+    positive: dict[CostTerm, int] = {}
     for term, weight in terms:
         offset += min(0, weight) * height(term)
         add_terms(positive, [(term if weight > 0 else ~term, abs(weight))])

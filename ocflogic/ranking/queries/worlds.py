@@ -8,7 +8,8 @@ from ocflogic.logic.formula import TRUE, Formula
 from ocflogic.logic.signature import world_count
 from ocflogic.logic.variable import Value, Variable
 from ocflogic.support import limits
-from ocflogic.support.errors import OcfError, TooLarge
+from ocflogic.support.errors import TooLarge
+from ocflogic.support.iterators import GuardedIterator
 from ocflogic.syntax.printing import word
 from ocflogic.text import abbreviated, shorten
 
@@ -29,20 +30,13 @@ class Worlds(Iterator[tuple[World, int]]):
         relative: bool = False,
     ) -> None:
         self._variables = variables
-        self._rows = ranks.ascending(formula, variables)
+        self._rows = GuardedIterator(ranks.ascending(formula, variables), "worlds")
         self._given = 0
-        self._interrupted = False
         self._count = count
         self._usual = next(ranks.ascending(TRUE, variables), None) if relative else None
 
     def __next__(self) -> tuple[World, int]:
-        if self._interrupted:  # the generator is dead, and would pass for exhausted
-            raise OcfError("this listing of worlds was interrupted; start a new one")
-        self._interrupted = True
-        row = next(self._rows, None)
-        self._interrupted = False
-        if row is None:
-            raise StopIteration
+        row = next(self._rows)
         self._given += 1
         if self._usual is None:
             return named(self._variables, row[0]), row[1]

@@ -18,6 +18,12 @@ class Constraint(NamedTuple):
     formula: Formula
     step: HistoryStep
 
+    @property
+    def origin(self) -> str | None:
+        """Where it was written. A statement with `for` gives each binding as a reason."""
+        reasons = (text for text, broken in self.step.reasons if self.formula in conjuncts(~broken))
+        return next(reasons, self.step.origin)
+
 
 class Conflict(Report):
     """A minimal set of `constraints` that rule a formula out. It is true if they do.
@@ -54,15 +60,15 @@ class Conflict(Report):
             return
         yield f"{subject} is ruled out by:"
         shown = self.constraints[:_SHOWN]
-        for (_, step), text in zip(shown, distinct_previews([f for f, _ in shown]), strict=True):
-            yield f"  {text} ({step.origin or f'step {step.number}'})"
+        for constraint, text in zip(shown, distinct_previews([f for f, _ in shown]), strict=True):
+            yield f"  {text} ({constraint.origin or f'step {constraint.step.number}'})"
         if len(self) > _SHOWN:
             yield f"  ... {len(self) - _SHOWN} more"
 
     def data(self) -> dict[str, Any]:
         constraints = [
-            {"formula": str(formula), "step": step.number, "origin": step.origin}
-            for formula, step in self
+            {"formula": str(each.formula), "step": each.step.number, "origin": each.origin}
+            for each in self
         ]
         return {"ruled_out": bool(self), "constraints": constraints}
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.components import variables_of
-from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction, conjuncts
 from ocflogic.logic.signature import Signature, world_count
 from ocflogic.ranking.queries.belief_set import readable
@@ -48,7 +48,7 @@ class Difference(Report):
         self._changes = _Changes(before, after, signature, engine)
         sets = map(self._short, self._changes.sets())
         self.included, self.dropped, self.ruled_out, self.allowed = sets
-        self.terms: list[tuple[int, Term]] = [
+        self.terms: list[tuple[int, CostTerm]] = [
             (amount, term) for term, amount in self._changes.terms.items()
         ]
         self._moved = self._changes.any_moved()
@@ -137,7 +137,7 @@ class Difference(Report):
         return data | {name.replace(" ", "_"): str(f) for name, f in self._sets().items()}
 
 
-def _moves(moves: Sequence[tuple[int, Term]]) -> Iterator[str]:
+def _moves(moves: Sequence[tuple[int, CostTerm]]) -> Iterator[str]:
     previews = distinct_previews([term for _, term in moves])
     for (amount, term), text in zip(moves, previews, strict=True):
         move = f"{'up' if amount > 0 else 'down'} by {abbreviated(abs(amount))}"

@@ -28,7 +28,13 @@ class GridReport(Report):
             yield f"({self.note})"
 
     def latex(self) -> str:
-        """A `tabular` that needs no package."""
+        r"""A `tabular` that needs no package.
+
+        Examples:
+            >>> from ocflogic import Ranking
+            >>> Ranking.uniform(["a"]).marginals().latex().splitlines()[2]
+            'a & false, true &  \\\\'
+        """
         header, *rows = ([latex_text(cell) for cell in row] for row in self.cells())
         head, *body = (" & ".join(row) + r" \\" for row in (header, *rows))
         opening = rf"\begin{{tabular}}{{{'l' * len(header)}}}"

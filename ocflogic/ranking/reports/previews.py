@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import Formula, Relation
 from ocflogic.logic.variable import Variable
 from ocflogic.syntax.printing import preview, word
@@ -19,12 +19,12 @@ def names_text(variables: Sequence[Variable]) -> str:
     return ", ".join(shorten(word(variable.name)) for variable in variables[:_NAMED]) + more
 
 
-def term_preview(term: Term) -> str:
+def term_preview(term: CostTerm) -> str:
     """A formula, cut off if it is long, or the variables of a table."""
     return distinct_previews([term])[0]
 
 
-def distinct_previews(terms: Sequence[Term]) -> list[str]:
+def distinct_previews(terms: Sequence[CostTerm]) -> list[str]:
     """Previews that tell the terms apart.
 
     One that is cut off names its variables, and goes on from where it differs from the others.
@@ -41,7 +41,7 @@ def distinct_previews(terms: Sequence[Term]) -> list[str]:
     return previews
 
 
-def _text(term: Term) -> str:
+def _text(term: CostTerm) -> str:
     if isinstance(term, CostTable | Relation):
         return f"the table over {names_text(term.variables)}"
     return preview(term, _SEARCHED)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Engine, as_rank
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.cost_table import CostTable, Term
+from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import TRUE, Formula, Truth
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
@@ -184,7 +184,7 @@ class _Follower:
         self._world, self._holds, self._offsets = world, Truth(world), iter(offsets)
         self.rank: int | None = None
 
-    def cost(self, term: Term) -> int:
+    def cost(self, term: CostTerm) -> int:
         if isinstance(term, CostTable):
             return int(term.costs[tuple(self._world[variable] for variable in term.variables)])
         return self._holds(term)
@@ -194,7 +194,7 @@ class _Follower:
             self.rank = rank
         return True
 
-    def shift(self, term: Term, amount: int) -> None:
+    def shift(self, term: CostTerm, amount: int) -> None:
         if self.rank is not None:
             self.rank += amount * self.cost(term)
 

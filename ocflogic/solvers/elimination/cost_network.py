@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ocflogic.logic.components import variables_of
-from ocflogic.logic.cost_table import CostTable, Term, height
+from ocflogic.logic.cost_table import CostTable, CostTerm, height
 from ocflogic.logic.formula import (
     FALSE,
     Formula,
@@ -46,7 +46,7 @@ class CostNetwork:
     one value left is in no scope. Floats are used only while they hold every sum exactly.
     """
 
-    def __init__(self, hard: Iterable[Formula], terms: Mapping[Term, int]) -> None:
+    def __init__(self, hard: Iterable[Formula], terms: Mapping[CostTerm, int]) -> None:
         parts = [part for formula in hard for part in conjuncts(formula)]
         self.variables = variables_of([*terms, *parts])
         self.numbers = {variable: number for number, variable in enumerate(self.variables)}
@@ -56,7 +56,7 @@ class CostNetwork:
         self._kept = {self.numbers[v]: sorted(values) or [0] for v, values in unary.items()}
         for number, values in self._kept.items():
             self.sizes[number] = len(values)
-        self._weighted: list[tuple[Term, int | None]] = [
+        self._weighted: list[tuple[CostTerm, int | None]] = [
             *terms.items(),
             *((part, None) for part in parts if len(part.variables) > 1),
         ]
@@ -124,7 +124,7 @@ class CostNetwork:
         whole[np.ix_(*map(self.values, scope)) or ...] = cells
         return whole
 
-    def _array(self, term: Term, scope: tuple[int, ...]) -> Array:
+    def _array(self, term: CostTerm, scope: tuple[int, ...]) -> Array:
         numbers = [self.numbers[variable] for variable in term.variables]
         if isinstance(term, CostTable | Relation):
             cells = term.costs if isinstance(term, CostTable) else term.allowed

@@ -1,10 +1,10 @@
 """Answers about one sum of terms by elimination, in the terms of formulas and worlds."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
-from ocflogic.logic.cost_table import Term
+from ocflogic.logic.cost_table import CostTerm
 from ocflogic.logic.formula import (
     FALSE,
     TRUE,
@@ -16,6 +16,7 @@ from ocflogic.logic.formula import (
     disjunction,
 )
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers import toulbar2
 from ocflogic.solvers.elimination.cost_network import CostNetwork, Cube, Evidence, cubes
 from ocflogic.solvers.elimination.junction_tree import Calibration, JunctionTree
 from ocflogic.solvers.elimination.mini_buckets import MiniBuckets, is_suitable
@@ -24,6 +25,7 @@ from ocflogic.solvers.problem import OutOfWork, Solution
 from ocflogic.support import limits
 
 Marginals = dict[Variable, list[int | None]]
+_Search = Callable[["Eliminator", Evidence, float], tuple[int, list[int]] | None]
 
 # Estimates of microseconds. They only decide which method answers, never what the answer is.
 _FOR_A_CELL, _FOR_A_VARIABLE, _TO_PLAN_A_VARIABLE = 0.003, 5, 120
@@ -35,7 +37,7 @@ _MOST_LISTED = 1000  # optimal worlds
 class Eliminator:
     """Each method is given the `work` that it may take, and raises `OutOfWork` if it needs more."""
 
-    def __init__(self, hard: Sequence[Formula], terms: Mapping[Term, int]) -> None:
+    def __init__(self, hard: Sequence[Formula], terms: Mapping[CostTerm, int]) -> None:
         self._hard, self._terms = hard, terms
         self._network = CostNetwork(hard, terms)
         self._order: Order | None = None
@@ -56,13 +58,11 @@ class Eliminator:
 
     def by_search(self, query: Formula, work: float) -> Solution | None:
         """A best world of the query, from branch and bound with mini-buckets."""
-        eliminator, cases = self._cases(query)
-        best = None
-        for cube, evidence in cases:
-            found = eliminator._bounds(work).best(evidence, work / len(cases))
-            if found is not None and (best is None or found[0] < best.cost):
-                best = Solution(found[0], partial(eliminator._world, found[1], cube))
-        return best
+        return self._by(lambda one, *given: one._bounds(work).best(*given), query, work)
+
+    def by_toulbar2(self, query: Formula, work: float) -> Solution | None:
+        """A best world of the query, from toulbar2 if that is installed."""
+        return self._by(lambda one, *given: toulbar2.best(one._network, *given), query, work)
 
     def marginals(self, query: Formula, work: float) -> Marginals | None:
         """The least cost of each value among the query's worlds; `None` if it has none."""
@@ -125,6 +125,15 @@ class Eliminator:
                 if len(worlds) > _MOST_LISTED:
                     raise OutOfWork
         return disjunction(worlds)
+
+    def _by(self, search: _Search, query: Formula, work: float) -> Solution | None:
+        eliminator, cases = self._cases(query)
+        best = None
+        for cube, evidence in cases:
+            found = search(eliminator, evidence, work / len(cases))
+            if found is not None and (best is None or found[0] < best.cost):
+                best = Solution(found[0], partial(eliminator._world, found[1], cube))
+        return best
 
     def _cases(self, query: Formula) -> tuple["Eliminator", list[tuple[Cube, Evidence]]]:
         """A query as several sets of evidence, or else as a constraint of another network."""

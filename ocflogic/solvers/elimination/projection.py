@@ -1,14 +1,14 @@
 """Eliminating variables for good: what is left of a sum, and the number of models."""
 
 import math
-from ocflogic.logic.signature import world_count
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
 
-from ocflogic.logic.cost_table import Term
-from ocflogic.logic.formula import Formula, atom, FALSE
+from ocflogic.logic.cost_table import CostTerm
+from ocflogic.logic.formula import Formula
+from ocflogic.logic.signature import world_count
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.elimination.cost_network import Array, CostNetwork, Factor, added, aligned
 from ocflogic.solvers.elimination.ordering import Order, elimination_order
@@ -23,7 +23,7 @@ Table = tuple[tuple[Variable, ...], Array, Array]
 
 
 def least_sums(
-    hard: Sequence[Formula], terms: Mapping[Term, int], kept: Container[Variable]
+    hard: Sequence[Formula], terms: Mapping[CostTerm, int], kept: Container[Variable]
 ) -> Iterator[Table]:
     """Tables that add up to the least sum for each assignment to the kept variables.
 
@@ -44,14 +44,20 @@ def least_sums(
         whole = network.spread(scope, costs, network.top)
         allowed = np.asarray(whole < (0 if network.is_empty else network.top))
         finite = np.where(allowed, whole, 0)
-        yield tuple(variables), finite.astype(np.int64 if network.total < 2**62 else object), allowed
+        yield (
+            tuple(variables),
+            finite.astype(np.int64 if network.total < 2**62 else object),
+            allowed,
+        )
 
 
 def model_count(hard: Sequence[Formula], most_cells: int) -> int:
     """How many assignments to their variables satisfy the formulas, or else `OutOfWork`."""
     network = CostNetwork(hard, {})
     order = _order(network, most_cells, range(len(network.sizes)))
-    factors = [Factor(s, np.array(costs == 0, np.int64).astype(object)) for s, costs in network.factors]
+    factors = [
+        Factor(s, np.array(costs == 0, np.int64).astype(object)) for s, costs in network.factors
+    ]
     factors += [Factor((x,), np.ones(size, object)) for x, size in enumerate(network.sizes)]
 
     def summed(parts: list[Array]) -> Array:

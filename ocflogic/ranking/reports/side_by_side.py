@@ -14,7 +14,7 @@ from ocflogic.ranking.reports.rank_table import compact
 from ocflogic.text import abbreviated, counted
 
 
-class Comparison(GridReport):
+class SideBySide(GridReport):
     """The most plausible worlds of each ranking, as `rows` of a world and its rank in each."""
 
     def __init__(
