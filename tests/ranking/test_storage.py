@@ -77,7 +77,7 @@ def test_a_file_may_be_reformatted(path):
     [
         (lambda text: text[:300], "damaged"),
         (lambda text: text.replace(str(2**70), str(2**70 + 1)), "checksum"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer"),
         (lambda text: "[1, 2]", "not a file that ocflogic saved"),
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: "", "not JSON"),
