@@ -7,7 +7,8 @@ from itertools import islice, product
 import pytest
 
 from ocflogic import OcfError, Ranking, Refused, Undecided, time_limit
-from ocflogic.ranking.operators.c_revision import pareto, proposals
+from ocflogic.ranking.operators.c_revision import branching
+from ocflogic.solvers.pareto import ParetoSearch
 
 NAMES = ["a", "b", "c"]
 WORLDS = [dict(zip(NAMES, values, strict=True)) for values in product([False, True], repeat=3)]
@@ -88,8 +89,9 @@ def test_all_minimal_revisions_agree_with_brute_force(engine):
     assert {0, 1} < set(sizes)
 
 
-def test_z3_finds_the_vectors_without_help_from_other_orders(monkeypatch):
-    monkeypatch.setattr(pareto, "_FRUITLESS_ORDERS", 0)
+@pytest.mark.parametrize("steps", [0, 3])
+def test_z3_takes_over_wherever_branching_gives_up(steps, monkeypatch):
+    monkeypatch.setattr(branching, "_FRUITLESS_STEPS", steps)
     assert sum(size > 1 for size in compare(range(14, 74), "table")) > 5
 
 
@@ -122,13 +124,13 @@ def test_a_fixed_impact_is_made_up_for_by_the_others():
 
 def test_huge_impacts_are_not_lowered_one_by_one(monkeypatch):
     """The two impacts share a huge sum, and the fixed ones allow just one way to split it."""
-    calls, solution = iter(range(2000)), proposals.Proposals._solution
+    calls, solution = iter(range(2000)), ParetoSearch._solution
 
     def counting(*arguments, **options):
         assert next(calls, None) is not None
         return solution(*arguments, **options)
 
-    monkeypatch.setattr(proposals.Proposals, "_solution", counting)
+    monkeypatch.setattr(ParetoSearch, "_solution", counting)
     start, huge = Ranking.uniform({"v": range(4)}), 2**80
     rules = {"v != 1": 1, "v != 2": 1, "(v = 1 | v in {1, 2})": huge, "(v = 2 | v in {2, 3})": 1}
     rules["v != 3"] = 1

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Protocol, TypeAlias, TypeVar, runtime_checkable
+from itertools import chain
+from typing import Protocol, TypeAlias, TypeGuard, TypeVar
 
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula, conjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.operators.c_revision.pareto import minimal_impacts
-from ocflogic.ranking.operators.c_revision.settling import Goal, NotTolerated, include_needed
+from ocflogic.ranking.operators.c_revision.settling import Goal, include_needed
 from ocflogic.ranking.operators.classic import constrain
+from ocflogic.ranking.operators.refusal import Refused
 from ocflogic.ranking.operators.table import Options
 from ocflogic.support.errors import OcfError
 from ocflogic.support.integers import as_integer, natural_number, within_limit
@@ -26,7 +28,6 @@ Change: TypeAlias = Callable[[Engine], Options]
 T = TypeVar("T")
 
 
-@runtime_checkable
 class _Base(Protocol):
     """A belief base, which lies in a higher layer."""
 
@@ -50,7 +51,7 @@ class CRevision:
             for source, strength in _with_strengths(conditionals, signature)
         ]
         self.conditionals = [goal.conditional for goal in self._goals]
-        facts: Sequence[Formula] = conditionals.facts if isinstance(conditionals, _Base) else ()
+        facts: Sequence[Formula] = conditionals.facts if _is_base(conditionals) else ()
         self._facts = [as_formula(fact, signature) for fact in facts]
         self._plus = self._fixed(gamma_plus, "gamma_plus", signature)
         self._minus = self._fixed(gamma_minus, "gamma_minus", signature)
@@ -60,33 +61,31 @@ class CRevision:
         return GuardedIterator(map(changed, self._changes(prior)), "c-revisions")
 
     def _changes(self, prior: Engine) -> Iterator[Change]:
-        # Settling shows whether worlds must be included, unless a fixed impact fails first.
-        including = bool(self._minus)
-        try:
-            vectors = self._vectors(prior, including)
-            first = next(vectors)
-        except NotTolerated:
-            including = True
-            vectors = self._vectors(prior, including)
-            first = next(vectors)
-        yield partial(self._apply, first, including)
-        yield from (partial(self._apply, vector, including) for vector in vectors)
-
-    def _vectors(self, prior: Engine, including: bool) -> Iterator[list[int]]:
-        engine = prior.copy()
+        engine, including = prior.copy(), False
         self._prepare(engine, including)
-        return minimal_impacts(engine, self._goals, self._minus)
+        vectors = minimal_impacts(engine, self._goals, self._minus)
+        try:
+            first = next(vectors)
+        except Refused:
+            # Most priors know the worlds that are needed, so only now are those looked for.
+            engine = prior.copy()
+            if not (including := self._prepare(engine, True)):
+                raise
+            vectors = minimal_impacts(engine, self._goals, self._minus)
+            first = next(vectors)
+        for vector in chain([first], vectors):
+            yield partial(self._apply, vector, including)
 
-    def _prepare(self, engine: Engine, including: bool) -> None:
-        """Do all that does not depend on the free impacts."""
+    def _prepare(self, engine: Engine, including: bool) -> bool:
+        """Do all that does not depend on the free impacts, and say whether any world came in."""
         if self._facts:
             constrain(engine, conjunction(self._facts))
-        if including:
-            include_needed(engine, self._goals)
+        included = including and include_needed(engine, self._goals)
         for index, amount in self._plus.items():
             engine.shift(self._goals[index].verified, amount)
         for index, amount in self._minus.items():
             engine.shift(self._goals[index].falsified, amount)
+        return included
 
     def _apply(self, impacts: list[int], including: bool, engine: Engine) -> Options:
         self._prepare(engine, including)
@@ -123,8 +122,12 @@ class CRevision:
         return {i: _integer(value, name) for i, value in enumerate(values) if value is not None}
 
 
+def _is_base(given: object) -> TypeGuard[_Base]:
+    return all(hasattr(given, name) for name in ("rules", "strengths", "facts"))
+
+
 def _with_strengths(given: Conditionals, signature: Signature) -> Iterable[tuple[Source, object]]:
-    if isinstance(given, _Base):
+    if _is_base(given):
         return zip(given.rules, given.strengths, strict=True)
     if isinstance(given, Mapping) and not _is_world(given.items(), signature):
         return given.items()

@@ -31,11 +31,13 @@ class Goal(NamedTuple):
     conditional: Conditional
     verified: Formula
     falsified: Formula
+    kept: Formula  # A→B, the worlds that do not falsify it
     strength: int
 
     @classmethod
     def of(cls, conditional: Conditional, strength: int = 1) -> "Goal":
-        return cls(conditional, conditional.verified, conditional.falsified, strength)
+        falsified = conditional.falsified
+        return cls(conditional, conditional.verified, falsified, ~falsified, strength)
 
     def shortfall(self, engine: Engine) -> tuple[int, int] | None:
         """The threshold and κ(A¬B) if that lies below it; `None` if the goal is accepted."""
@@ -94,7 +96,7 @@ def thresholds(
     The caller adds the goal's impact to the engine before it asks for the next.
     """
     weakest_first = sorted(range(len(goals)), key=lambda index: goals[index].strength)
-    kept = {index: ~goals[index].falsified for index in weakest_first}
+    kept = {index: goals[index].kept for index in weakest_first}
     while kept:
         lowest = _lowest_threshold(engine, goals, list(kept), conjunction(kept.values()))
         if lowest is None:
@@ -133,22 +135,23 @@ def _lowest_threshold(
     return (threshold, found) if found else None
 
 
-def include_needed(engine: Engine, goals: Sequence[Goal]) -> None:
-    """Get to know the worlds without which no impacts make the goals accepted.
+def include_needed(engine: Engine, goals: Sequence[Goal]) -> bool:
+    """Get to know the worlds without which no impacts can work, and say whether there were any.
 
     A goal without a known verifying world includes its possible ones, as in Definition 2. While
     the known worlds tolerate none of some goals, worlds that do come in above all others.
     """
-    for goal in goals:
+    included = not all(engine.knows(goal.verified) for goal in goals)
+    for goal in goals if included else ():
         known_least(engine, goal.verified, goal.falsified)
-    while goals:
+    while True:
         try:
             for _ in thresholds(engine, goals):
                 pass
-            return
+            return included
         except NotTolerated as stuck:
-            goals = stuck.goals
-            unbroken = conjunction(~goal.falsified for goal in goals)
+            goals, included = stuck.goals, True
+            unbroken = conjunction(goal.kept for goal in goals)
             rank = (engine.greatest(TRUE) or 0) + 1
             if not any(engine.include(goal.verified & unbroken, rank) for goal in goals):
                 raise
