@@ -12,6 +12,7 @@ from ocflogic.solvers.clause_counter import count_clause_models
 from ocflogic.solvers.cnf import Cnf
 from ocflogic.solvers.diagrams import count_models
 from ocflogic.solvers.problem import OutOfWork
+from ocflogic.solvers.puzzle_counter import count_puzzle, is_puzzle
 from ocflogic.support import limits
 from ocflogic.support.errors import TooLarge
 
@@ -25,7 +26,7 @@ def count_worlds(formula: Formula, variables: Sequence[Variable]) -> int:
     counts = []
     left = set(variables)
     for parts in components(conjuncts(formula)):
-        if len(parts) <= _FEW_PARTS and Relation not in map(type, parts):
+        if len(parts) <= _FEW_PARTS and Relation not in map(type, parts) and not is_puzzle(parts):
             small += parts
         else:
             own = variables_of(parts)
@@ -35,6 +36,9 @@ def count_worlds(formula: Formula, variables: Sequence[Variable]) -> int:
 
 
 def _count(parts: list[Formula], variables: list[Variable]) -> int:
+    if is_puzzle(parts):
+        with suppress(OutOfWork):
+            return count_puzzle(parts)
     from ocflogic.solvers.elimination.projection import model_count  # loads numpy
 
     if all(v.is_boolean for v in variables) and all(map(_is_clause, parts)):

@@ -18,6 +18,7 @@ from ocflogic.solvers.cubes import Cubes
 from ocflogic.solvers.encoding import MaxSat, Meter
 from ocflogic.solvers.hardening import Hardening
 from ocflogic.solvers.problem import OutOfWork, Problem, Solution, best_if_it_fits, known_solutions
+from ocflogic.solvers.shortest_path import least_by_diagram, optimal_by_diagram
 
 if TYPE_CHECKING:
     from ocflogic.solvers.elimination.eliminator import Eliminator
@@ -28,6 +29,7 @@ Marginals = dict[Variable, list[int | None]]
 MAXSAT, TREE, SEARCH = "MaxSAT", "junction tree", "mini-bucket search"
 TOULBAR2, HARDENING = "toulbar2", "MaxSAT with the heaviest terms hardened"
 _MANY_TERMS, _SHORT_QUERY = 300, 12
+DIAGRAM = "shortest path in a BDD"
 # All in estimated microseconds.
 _LEAST_WORK = 15_000  # before it pays to load numpy and make arrays of formulas
 _TO_ENCODE_A_CELL, _TO_ENCODE_A_TERM = 0.6, 25
@@ -136,6 +138,7 @@ class Portfolio:
                 TREE: lambda work: racer.eliminator.by_tree(query, work),
                 SEARCH: lambda work: racer.eliminator.by_search(query, work),
                 TOULBAR2: lambda work: racer.eliminator.by_toulbar2(query, work),
+                DIAGRAM: lambda work: least_by_diagram(problem, work),
             }
             if not _suits_elimination(problem):
                 rivals = {HARDENING: partial(self._hardening.least, problem)}
@@ -157,6 +160,7 @@ class Portfolio:
         rivals = {
             TREE: lambda work: racer.eliminator.optimal_by_tree(query, cost, work),
             SEARCH: lambda work: racer.eliminator.optimal_by_search(query, cost, work),
+            DIAGRAM: lambda work: optimal_by_diagram(problem, work),
         }
         return racer.race(partial(self._maxsat.optimal, problem), rivals)
 
