@@ -31,7 +31,7 @@ from ocflogic.rl.agents.selective.model import Model, View
 from ocflogic.rl.agents.selective.policy import Policy
 from ocflogic.rl.agents.selective.relevance import Relevance
 from ocflogic.rl.checks import finite
-from ocflogic.rl.rules.cautions import Cautions, with_actions
+from ocflogic.rl.rules.cautions import EVEN_RANK, Cautions, with_actions
 from ocflogic.rl.rules.decision_list import DecisionList
 from ocflogic.rl.rules.explanation import Decision
 from ocflogic.rl.rules.knowledge import Knowledge, Rules
@@ -45,7 +45,7 @@ from ocflogic.support.integers import natural_number
 PLANNING_INTERVAL, AFTER_SURPRISE, OTHERWISE = 12, 0.003, 0.03
 # Fitting again only when experience has grown by a share keeps the total cost nearly linear.
 GROWTH = 1.25
-TRUST_KEPT = 0.9  # of the trust in advice, by each episode
+TRUST_KEPT = 0.8  # of the trust in advice, by one more visit to the average state
 WARINESS = 1 / 16  # At rank 4, an action that may lose everything keeps half its hope.
 GUESS = 0.25  # the share of hope that an untried action has when play is stuck
 CLOCK = -0.95  # the correlation of lengths and last rewards that gives a hidden clock away
@@ -245,14 +245,17 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         if not self.advice:
             return np.ones((1, self.action_count))
         objections = as_rows(self._objections[states], self.action_count)
-        return np.where(objections, 1 - TRUST_KEPT ** (self._episodes + 1), 1.0)
+        visits = (self._experience + 1) / (len(self._examples) + 1)
+        return np.where(objections, 1 - TRUST_KEPT**visits, 1.0)
 
     def _promise(self, states: slice) -> Reals:
         """For each action in some of the model's states, the share of hope that it deserves.
 
-        The odds of harm count for more the greater the harm is.
+        The odds of harm count for more the greater the harm is. Below even odds they do not count,
+        or one accident could keep the agent from a whole region for good.
         """
-        odds = 1 / self._shares(as_rows(self._ranks[states], self.action_count)) - 1
+        ranks = as_rows(self._ranks[states], self.action_count)
+        odds = (ranks >= EVEN_RANK) / self._shares(ranks)
         promise: Reals = self._heed(states) / (1 + odds * self._model.scale.harm * WARINESS)
         return promise
 

@@ -24,7 +24,7 @@ HOPEFUL_TRIES = 0.5  # the weight of hope beside real tries, if every outcome is
 CAUTIOUS_TRIES = 0.1  # likewise, the weight of the floor in play, for pairs that go on
 # Without any discount, going round in circles would be as good as going on to the reward.
 HIGHEST_DISCOUNT = 0.999
-_COARSE = 0.5  # the noise above which staying in a state may be progress
+COARSE = 0.5  # the noise above which staying in a state may be progress
 
 
 class Scale(NamedTuple):
@@ -100,7 +100,7 @@ class Model:
             if target not in edges:
                 self._add_edge(pair, target, 0)
             counts[edges[target]] += 1
-        if target == state and tries > 1 and self.scale.noise > _COARSE:
+        if target == state and tries > 1 and self.scale.noise > COARSE:
             # Coarse bins hide progress within a state. Wavering there would undo that progress.
             return
         hopeful, q, ahead = self._hopeful, self.hopeful_q, 0.0

@@ -77,7 +77,9 @@ class Experience:
     """Steps as arrays, with one row of values for each variable."""
 
     def __init__(self, steps: Iterable[Step], sizes: Sequence[int]) -> None:
-        states, _, actions, rewards, next_states, next_legal, ends = zip(*steps, strict=True)
+        states, self._legal, actions, rewards, next_states, next_legal, ends = zip(
+            *steps, strict=True
+        )
         self._sizes, self._next_legal = sizes, next_legal
         self._before, self._after = (
             np.fromiter(chain.from_iterable(rows), np.int64).reshape(len(rows), len(sizes)).T.copy()
@@ -123,6 +125,14 @@ class Experience:
         informed = Evidence(before, self._sizes, actions, later)
         return informed.of([variable]) <= informed.of([]) + MARGIN
 
+    def decides_legality(self, variables: Sequence[int]) -> bool:
+        """Whether states recur, and agree on the legal actions if they agree on these variables."""
+        views = list(map(tuple, self._before[list(variables)].T.tolist()))
+        distinct = len(set(views))
+        return 2 * distinct <= len(views) and distinct == len(
+            set(zip(views, self._legal, strict=True))
+        )
+
     def novelty(self, variables: Sequence[int]) -> float:
         """The share of the last quarter's steps that were in states not met before that quarter."""
         states = list(map(tuple, self._before[list(variables)].T.tolist()))
@@ -153,6 +163,17 @@ class Relevance:
             if len(relevant) < len(everything) and (evidence := experience.evidence(target)):
                 self.predictors[target] = self._improve(self.predictors.get(target, ()), evidence)
                 relevant += [v for v in self.predictors[target] if v not in relevant]
+        # A rule must not name an illegal action, so here one exception is evidence enough.
+        if (
+            len(relevant) < len(everything)
+            and not experience.decides_legality(relevant)
+            and experience.decides_legality(everything)
+        ):
+            kept = set(everything)
+            for variable in sorted(kept.difference(relevant)):
+                if experience.decides_legality(sorted(kept - {variable})):
+                    kept.remove(variable)
+            relevant = list(kept)
         self.searches += 1
         return tuple(sorted(relevant))
 
