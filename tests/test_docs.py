@@ -53,7 +53,8 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
         elif language == "console":
             run_console(block, capsys)
         elif language == "ocf":
-            list(Interpreter().run(block))
+            replies = Interpreter().run(block)
+            assert not [reply.miss() for reply in replies if reply.as_expected is False]
         elif language == "cl":
             assert BeliefBase.from_text(block).rules
         else:
