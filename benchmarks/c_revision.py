@@ -136,9 +136,11 @@ def row(task, chosen, peer, chance):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", metavar="PYTHON", required=True, help="an interpreter with InfOCF")
+    parser.add_argument(
+        "--peer", metavar="PYTHON", required=True, help="an interpreter with InfOCF"
+    )
     parser.add_argument("--collections", type=Path, metavar="FOLDER", help="holds clkr/")
-    parser.add_argument("--cap", type=float, default=5, help="InfOCF's CPU seconds for each job")
+    parser.add_argument("--cap", type=float, default=10, help="InfOCF's CPU seconds for each job")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     options = parser.parse_args()
     chance, peer = random.Random(options.seed), Peer(options.peer, options.cap)

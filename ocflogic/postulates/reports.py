@@ -203,7 +203,9 @@ class PostulateReport(Report, Mapping[str, Verdict[Example]]):
                 "worlds": verdict.worlds,
                 "cases": verdict.cases,
                 "refused": verdict.refused,
-                "counter_example": verdict.counter_example and verdict.counter_example.data(),
+                "counter_example": None
+                if verdict.counter_example is None
+                else verdict.counter_example.data(),
             }
             for name, verdict in self.items()
         }

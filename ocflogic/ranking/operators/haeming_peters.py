@@ -8,9 +8,6 @@ A conditional (B|A) arrives as the worlds that verify it, AB, and those that fal
 complement of the latter is the implication A→B.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 from ocflogic.engines.protocol import P, Primitives
 from ocflogic.ranking.operators.refusal import Refused
 
@@ -51,13 +48,6 @@ def kern_isberner(ranks: Primitives[P], verified: P, falsified: P, strength: int
     if against is not None and against <= best:
         ranks.shift(verified, against - best)
         ranks.shift(falsified, 1)
-
-
-CONDITIONAL_OPERATORS: dict[str, Callable[[Primitives[Any], Any, Any, int], None]] = {
-    "haeming-peters": haeming_peters,
-    "haeming-peters-2010": haeming_peters_2010,
-    "kern-isberner": kern_isberner,
-}
 
 
 def known_rank(ranks: Primitives[P], formula: P) -> int:
