@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import gymnasium
+from gymnasium.wrappers import TransformReward
 
 from ocflogic.rl import FutileVariables, Task
 
@@ -41,6 +42,12 @@ def cliff(name="CliffWalking-v1"):
 
 def lake():
     return grid("FrozenLake8x8-v1", 8, 8, ["left", "down", "right", "up"])
+
+
+def fork():
+    """Ten cells in a row, with a prize of 1 next to the start and one of 10 at the far end."""
+    env = gymnasium.make("FrozenLake-v1", desc=["GSFFFFFFFG"], is_slippery=False)
+    return Task(TransformReward(env, lambda prize: prize * (1 + env.unwrapped.s)))
 
 
 class Unmasked(gymnasium.Wrapper):

@@ -16,12 +16,12 @@ from itertools import product
 from typing import NamedTuple
 from unittest.mock import patch
 
-from agent_tasks import TUNED_ON, UNTUNED
+from agent_tasks import TUNED_ON, UNTUNED, Case, fork
 from measure import print_table
 
 from ocflogic.rl import LoopWarning, QLearner, SelectiveAgent, evaluate, train
 
-CASES = TUNED_ON | UNTUNED
+CASES = TUNED_ON | UNTUNED | {"Fork": Case(fork, 30)}
 FIRST_SEED = 1000  # The agent's defaults and the Q-learner's options are chosen on seeds below 10.
 TUNING_SEEDS = range(2)
 Q_GRID = {"discount": (0.95, 0.99), "step_size": (0.1, 0.7), "epsilon": (0.03, 0.2)}
@@ -40,6 +40,7 @@ _PARTS = "ocflogic.rl.agents.selective."
 # Each part of the agent, the tasks that should miss it, and the settings that remove it.
 ABLATIONS = {
     "hope for pairs already tried": (["FrozenLake 8×8"], {"model.HOPEFUL_TRIES": 0}),
+    "hope above the best so far": (["Fork", "DoorKey-5x5"], {"model.AMBITION": 1}),
     "doubt of rarely tried pairs in play": (["CartPole"], {"model.CAUTIOUS_TRIES": 0}),
     "keeping to an action within a bin": (["MountainCar"], {"model.COARSE": 2}),
     "breaking loops": (["DoorKey-5x5", "LavaGapS7"], {"loops.MOST_SURPRISES": 0}),

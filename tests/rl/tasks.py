@@ -61,3 +61,17 @@ class Quiz(gymnasium.Env):
 
     def step(self, action):
         return self.seen, self.pay(self.seen, action), True, False, self.info
+
+
+class Fork(gymnasium.Env):
+    """A prize of 1 lies one step to the left, and one of 10 eight steps to the right."""
+
+    observation_space, action_space = spaces.Discrete(10), spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        self.cell = 1
+        return self.cell, {}
+
+    def step(self, action):
+        self.cell += 2 * action - 1
+        return self.cell, {0: 1, 9: 10}.get(self.cell, 0), self.cell in (0, 9), False, {}

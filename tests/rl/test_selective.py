@@ -1,11 +1,16 @@
 """The recommended agent on tasks that each need one of its parts."""
 
+import random
+
 import gymnasium
 import numpy as np
+import pytest
 from gymnasium import spaces
+from gymnasium.wrappers import TransformReward
 
 from ocflogic.rl import MirrorCorridor, SelectiveAgent, Task, evaluate, train
-from tests.rl.tasks import Quiz
+from ocflogic.rl.agents.selective.model import Model
+from tests.rl.tasks import Fork, Quiz, gym_cliff
 
 
 def played(task, episodes, **options):
@@ -63,3 +68,34 @@ def test_a_step_size_lets_it_follow_a_task_that_changes():
 
 def test_without_a_discount_it_still_goes_to_the_goal():
     assert played(Task(gymnasium.make("FrozenLake-v1", is_slippery=False)), 60, discount=1)[1] == 1
+
+
+def test_training_goes_on_after_ctrl_c_in_the_middle_of_a_change(monkeypatch):
+    def interrupted(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    agent = SelectiveAgent(task := gym_cliff())
+    train(agent, task, 1, seed=0, max_steps=30)
+    monkeypatch.setattr(Model, "allow", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        train(agent, task, 5)
+    train(agent, task, 20)
+    assert evaluate(agent, task, 1).rewards == [-13]
+
+
+@pytest.mark.parametrize("factor", [1e-30, 1e90])
+def test_the_unit_of_reward_does_not_matter(factor):
+    task = Task(TransformReward(MirrorCorridor(), lambda reward: reward * factor))
+    assert played(task, 30)[1] == pytest.approx(13 * factor, rel=1e-9, abs=0)
+
+
+def test_a_near_prize_does_not_end_the_search_for_a_better_one():
+    assert played(Task(Fork()), 30)[1] == 10
+
+
+def test_a_weak_effect_on_a_real_reward_is_found():
+    noise = random.Random(0)
+    three = spaces.Discrete(3)
+    agent, _ = played(Task(Quiz(three, lambda s, action: noise.gauss(s == action, 1), three)), 600)
+    assert list(map(agent.choose, range(3))) == [0, 1, 2]

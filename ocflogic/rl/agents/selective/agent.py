@@ -3,9 +3,9 @@
 import math
 import statistics
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,6 +53,8 @@ _FEWEST_STEPS = 20  # from which variables are chosen
 _SETTLED_STEPS = 1000  # From here on, a choice of variables that stays is checked more rarely.
 _HIGHEST_RANK = 60
 _TIE = 1e-9
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(eq=False, repr=False)
@@ -146,7 +148,7 @@ class SelectiveAgent(ValueLearner, RankingAgent):
             state, legal = self._read_call(state, legal)
         legal = self._knowledge.require_allowed(state, legal)
         view, model = self._view(state), self._model
-        number = self._number(state, view, legal)
+        number = self._safely(self._number, state, view, legal)
         if self.random.random() < self.epsilon:
             shares = self._shares(self._ranks[number]) * self._heed(slice(number, number + 1))[0]
             return self._take(view, self.random.choices(legal, shares[list(legal)].tolist())[0])
@@ -159,8 +161,8 @@ class SelectiveAgent(ValueLearner, RankingAgent):
 
     def learn(self, step: Step) -> None:
         step = self._read_step(step)
-        self._count(step)
         self._steps.append(step)
+        self._safely(self._count, step)
         self._experience += 1
         self._unplanned += 1
         self._has_learned, self._play = True, None
@@ -180,11 +182,20 @@ class SelectiveAgent(ValueLearner, RankingAgent):
                 (GROWTH ** (3 if settled else 1) - 1) * len(self._steps)
             )
             if chosen != self._chosen:
-                self._attend_to(chosen)
+                self._safely(self._attend_to, chosen)
         if len(self._chosen) < len(self.variables):
             self.visited.clear()  # With noise in them, nearly all full states are new.
         if self._unplanned + len(steps) >= self._wait():
             self._plan()
+
+    def _safely(self, change: Callable[..., _Result], *arguments: object) -> _Result:
+        """Ctrl-C could leave the model's tables at odds, so they are then counted afresh."""
+        try:
+            return change(*arguments)
+        except KeyboardInterrupt:
+            self._attend_to(self._chosen)
+            self._plan()
+            raise
 
     def _wait(self) -> float:
         return self._experience * (AFTER_SURPRISE if self._model.is_surprised else OTHERWISE)

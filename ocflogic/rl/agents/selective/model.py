@@ -20,6 +20,7 @@ View = tuple[int, ...]  # a state, cut down to the variables that the agent atte
 
 SWEEPS = 30  # at most, for each planning in training, which starts from the last one's values
 FINAL_SWEEPS = 3000
+AMBITION = 1.25  # Hoping for more than the best so far keeps a near prize from ending the search.
 HOPEFUL_TRIES = 0.5  # the weight of hope beside real tries, if every outcome is uncertain
 CAUTIOUS_TRIES = 0.1  # likewise, the weight of the floor in play, for pairs that go on
 # Without any discount, going round in circles would be as good as going on to the reward.
@@ -31,7 +32,7 @@ class Scale(NamedTuple):
     """What the rewards so far say about the task as a whole."""
 
     floor: float = 0.0  # the value of getting nowhere
-    hope: float = 1.0  # the best value seen
+    hope: float = 1.0  # a little more than the best value seen
     noise: float = 0.0  # the share of repeated pairs whose outcome varied
     usual: float = 0.0  # the median reward of a step that does not end the episode
     harm: float = 0.0  # the mean loss by a harmful pair, as a share of hope less floor
@@ -145,6 +146,8 @@ class Model:
         values = self._sweep(np.array(self._cautious), floor, 0, floor, SWEEPS // 3, 1e-3)[1]
         self._cautious = array("d", values.tobytes())
         hope = float(rewards[tried].max(initial=values.max()))
+        if usual < rewards.max():  # If the usual step pays the most, lasting is all that there is.
+            hope = max(hope, AMBITION * hope)
         if hope <= floor:  # Nothing good has happened yet, but something may.
             hope = floor + (max(abs(floor), float(np.abs(rewards).max())) or 1)
         dies = ending & ((rewards <= max(floor, idle)) | (rewards < usual))

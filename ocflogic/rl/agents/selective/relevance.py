@@ -23,7 +23,9 @@ from ocflogic.rl.agents.agent import Step
 
 Column: TypeAlias = NDArray[np.int64]
 
-PAYOFF, LEGALITY = -1, -2  # the targets that are no variables
+# The targets that are no variables. Whether a reward is above the median shows a weak effect on
+# real rewards long before their many classes do.
+PAYOFF, LEGALITY, HIGH_REWARD = -1, -2, -3
 REWARD_CLASSES = 16
 # The evidence that a variable must add, as a natural logarithm, beyond the price of naming it.
 MARGIN = 6.0
@@ -94,6 +96,11 @@ class Experience:
         if target == PAYOFF:
             states, actions = self._before, self._actions
             outcomes = 2 * _reward_classes(self._rewards) + going_on
+        elif target == HIGH_REWARD:
+            if len(np.unique(self._rewards)) <= REWARD_CLASSES:
+                return None
+            states, actions = self._before, self._actions
+            outcomes = (self._rewards > np.median(self._rewards)).astype(np.int64)
         elif target == LEGALITY:
             numbers = {
                 legal: number for number, legal in enumerate(dict.fromkeys(self._next_legal))
@@ -159,7 +166,7 @@ class Relevance:
         relevant = [v for v in everything if v in self._needed or not experience.is_noise(v)]
         if episodes >= PATIENCE and experience.novelty(relevant) > MOST_NOVELTY:
             relevant = list(self._needed)
-        for target in chain((PAYOFF, LEGALITY), relevant):
+        for target in chain((PAYOFF, HIGH_REWARD, LEGALITY), relevant):
             if len(relevant) < len(everything) and (evidence := experience.evidence(target)):
                 self.predictors[target] = self._improve(self.predictors.get(target, ()), evidence)
                 relevant += [v for v in self.predictors[target] if v not in relevant]
