@@ -1,6 +1,7 @@
 """The examples run, and say what they are meant to show."""
 
 import json
+import math
 import runpy
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from ocflogic.cli.main import main
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PROGRAM_SAYS = {
-    "adder.py": "1510 variables; diagnosis: half17 stuck1\n",
+    "adder.py": "1510 variables; diagnosis: state(half, 17) = stuck1\n",
     "configurator.py": "with a belt: use touring, frame steel, gears 11, drive belt",
 }
 
@@ -37,7 +38,7 @@ def test_programs(name, capsys, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.glob("*.ocf")))
-def test_scripts_run(name):
+def test_scripts_run_and_meet_their_expectations(name):
     assert main(["run", str(EXAMPLES / name)]) == 0
 
 
@@ -61,6 +62,19 @@ def test_the_medical_exceptions(capsys):
     assert entailed == [True, True, False, True]
     assert (first_visit["cause"], first_visit["drug"]) == (["virus"], ["none"])
     assert (penicillin, cephalosporin, allergic) == (True, True, "inf")
+
+
+def test_the_robots_best_path_is_that_of_a_dynamic_programme(capsys):
+    seen = {4: 5, 8: 8, 12: 2, 13: 12, 18: 15, 24: 18, 30: 20}
+
+    def cost(step, before, after):
+        return {1: 0, 0: 1, -1: 2}.get(after - before, math.inf) + 4 * (seen.get(step, after) != after)
+
+    best = {1: 0}
+    for step in range(1, 31):
+        best = {b: min(c + cost(step, a, b) for a, c in best.items()) for b in range(1, 21)}
+    path = list(answers("robot.ocf", capsys)[1]["worlds"][0]["world"].values())
+    assert sum(map(cost, range(1, 31), path, path[1:])) == min(best.values())
 
 
 def test_the_notebook():

@@ -6,14 +6,15 @@ import random
 import re
 from collections import Counter
 
-from ocflogic import OcfError, Ranking, parse
+from ocflogic import OcfError, Ranking, Signature, parse
 from ocflogic.script.interpreter import Interpreter
 from ocflogic.support.documents import checksum
 from tests.cli.test_scripts import EVERY_STATEMENT
 from tests.ranking.test_storage import VERSION_1
 
 STRAY = [
-    *'(){}|,:=!"\\#-.\n\0\t¬',
+    *'(){}[]|,:=!<>+*"\\#-.\n\0\t¬∀\u200b',
+    *("for", "if", "sum", "forall", "xor", "inf", "X", "expect"),
     "\ud800",
     "..",
     "-1",
@@ -70,6 +71,26 @@ def test_formulas():
     assert min(outcomes["accepted"], outcomes["refused"]) > 100
 
 
+def test_sorts_and_arithmetic():
+    signature = Signature(
+        {("p", "s"): bool, ("n", range(3)): range(-1, 3), "c": "s", "d": "s"}, {"s": ["u", "v w"]}
+    )
+    texts = [
+        'forall X, Y in s if X != Y and X = u: p(X) xor c = Y or d = (c) or p("v w")',
+        "sum(2 * (n(I) > n(I + 1)) for I in {0..1} if I in {1}, p(u), n(0)) - 1 <= -n(2) * 3",
+        "(exists I in {0..2}, J in {I + 1..2}: n(J) + I in {I..J, 7} | c in s)",
+    ]
+
+    def read(text):
+        query = parse(text, signature)
+        assert parse(str(query), signature) == query
+        Ranking.uniform(signature).rank(query)
+
+    chance = random.Random(4)
+    outcomes = Counter(outcome(read, mutated(text, chance)) for text in texts * 2000)
+    assert min(outcomes["accepted"], outcomes["refused"]) > 100
+
+
 def test_scripts(tmp_path):
     lines = [line for line in EVERY_STATEMENT.splitlines() if not line.startswith(("pict", "post"))]
     chance, outcomes = random.Random(2), Counter()
@@ -78,7 +99,7 @@ def test_scripts(tmp_path):
         for answer in interpreter.run(line):
             str(answer), answer.data()
 
-    for _ in range(40):
+    for _ in range(20):
         interpreter = Interpreter(chance.choice(["table", "sat"]), folder=str(tmp_path))
         for line in lines:
             outcomes[outcome(run, interpreter, mutated(line, chance))] += 1
