@@ -68,7 +68,9 @@ def test_the_robots_best_path_is_that_of_a_dynamic_programme(capsys):
     seen = {4: 5, 8: 8, 12: 2, 13: 12, 18: 15, 24: 18, 30: 20}
 
     def cost(step, before, after):
-        return {1: 0, 0: 1, -1: 2}.get(after - before, math.inf) + 4 * (seen.get(step, after) != after)
+        return {1: 0, 0: 1, -1: 2}.get(after - before, math.inf) + 4 * (
+            seen.get(step, after) != after
+        )
 
     best = {1: 0}
     for step in range(1, 31):

@@ -61,7 +61,7 @@ start system z
 rank penguin and flies
 impacts expect "1, 2"
 start impacts [1, 5]
-rank penguin and flies expect 5
+rank flies and penguin expect 5
 splittings expect "2 rules and 1 fact"
 tabulate system z limit 4
 order
