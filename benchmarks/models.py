@@ -1,6 +1,7 @@
 """Models with sorts and arithmetic as whole commands, beside CPMpy; and the cost of grounding."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
@@ -85,11 +86,15 @@ def compare(models, peer_python, folder, runs):
     ratios = []
     for name, text in models.items():
         peer = [peer_python, str(HERE / "models_peer.py"), name]
+        before = sum(os.times()[2:4])
         answer = subprocess.run(peer, capture_output=True, text=True, check=True).stdout.strip()
-        mine, theirs = ours(f"{text} expect {answer}", folder, runs)[0], best_of(runs, peer)[0]
+        first = sum(os.times()[2:4]) - before
+        theirs = first if first > 10 else best_of(runs, peer)[0]  # a long run is not repeated
+        mine = ours(f"{text} expect {answer}", folder, runs)[0]
         ratios.append(theirs / mine)
         yield name, answer, duration(mine), duration(theirs), f"{ratios[-1]:.1f}×"
     yield "geometric mean", "", "", "", f"{statistics.geometric_mean(ratios):.1f}×"
+    yield "median", "", "", "", f"{statistics.median(ratios):.1f}×"
 
 
 def grounding(folder):

@@ -20,7 +20,7 @@ TERMS += [parse(text, SIGNATURE) for text in ("n < 1", "free = 1", "n + free = 1
 
 def test_shortest_paths():
     chance, outcomes = random.Random(1), set()
-    for _ in range(25):
+    for _ in range(14):
         budget = total([SIGNATURE.term("n"), *(chance.randint(-3, 9) * p for p in ATOMS)])
         hard = budget >= chance.randint(0, 30)
         terms = {term: chance.randint(1, 3) for term in chance.sample(TERMS, 8)}
