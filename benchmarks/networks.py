@@ -4,6 +4,7 @@ It needs pytoulbar2 and pyagrum. Every program starts from the same arrays in me
 """
 
 import argparse
+import gc
 import math
 import zlib
 from functools import partial
@@ -12,7 +13,7 @@ from statistics import geometric_mean
 
 import network_peers as peers
 import numpy as np
-from measure import duration, isolated, print_table
+from measure import cpu_time, duration, isolated, print_table
 from network_models import GENERATED, bayesian, grid, tree
 
 from ocflogic import Network, Ranking
@@ -45,12 +46,19 @@ def our_marginals(model):
 
 
 def best_of(job, model, arguments):
-    """Short jobs are repeated, each time in a fresh process."""
-    first = isolated(partial(job, model), arguments.timeout)
-    repeats = 0 if first.failure or first.seconds > 0.5 else 2
-    return min(
-        [first, *(isolated(partial(job, model)) for _ in range(repeats))], key=lambda m: m.seconds
-    )
+    """In a process of its own, where a short job is repeated and its best time counts."""
+
+    def repeated():
+        runs = [cpu_time(partial(job, model))]
+        while sum(seconds for seconds, _ in runs) < 0.5 and len(runs) < 5:
+            runs.append(cpu_time(partial(job, model)))
+        return min(runs, key=lambda run: run[0])
+
+    gc.freeze()  # or the collector would walk the benchmark's own objects
+    measured = isolated(repeated, arguments.timeout)
+    if measured.failure:
+        return measured
+    return measured._replace(seconds=measured.result[0], result=measured.result[1])
 
 
 def cell(measurement):

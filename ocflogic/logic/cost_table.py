@@ -22,7 +22,7 @@ class CostTable:
     def __init__(self, variables: Sequence[Variable], costs: "NDArray[Any]") -> None:
         costs.flags.writeable = False
         self.variables, self.costs, self.size = tuple(variables), costs, costs.size
-        self.height = int(costs.max())
+        self.height = int(costs.item(costs.argmax()))
 
     def __invert__(self) -> "CostTable":
         """How far each cost lies below the greatest."""

@@ -68,16 +68,16 @@ def checked_table(variables: tuple[Variable, ...], costs: Any) -> CheckedTable:
         ) from None
     if array.shape != shape:
         raise _bad(variables, f"must have the shape {shape}, not {array.shape}")
-    if array.dtype.kind in "iu" and array.min() >= 0 and array.max() < _INT64_ROOM:
-        return CheckedTable(variables, array.astype(np.int64, copy=False), None)
-    if array.dtype.kind == "f" and array.min() >= 0:
-        allowed = array != math.inf
-        finite = np.where(allowed, array, 0)
+    if array.dtype.kind in "iuf":
+        # For a small table, Python's own loops are quicker than numpy's calls.
+        distinct = set(array.ravel().tolist() if array.size < 1000 else np.unique(array).tolist())
+        finite = distinct - {math.inf}
         # Beside an inf, numpy has rounded any integer that is longer than a float's mantissa.
-        if float(finite.max()) < 2**53:
-            exact = finite.astype(np.int64)
-            if (exact == finite).all():
-                return CheckedTable(variables, exact, None if allowed.all() else allowed)
+        if all(0 <= cost < 2**53 and not cost % 1 for cost in finite):
+            allowed = None if len(finite) == len(distinct) else np.asarray(array != math.inf)
+            if allowed is not None:
+                array[~allowed] = 0
+            return CheckedTable(variables, array.astype(np.int64, copy=False), allowed)
     return _cell_by_cell(variables, np.array(costs, object))
 
 

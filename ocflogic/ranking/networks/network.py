@@ -167,9 +167,9 @@ def _is_number(value: object) -> bool:
 
 def _normalised(table: CheckedTable) -> CheckedTable:
     variables, costs, allowed = table
-    has_zero = (costs == 0 if allowed is None else (costs == 0) & allowed).any(axis=-1)
-    if not has_zero.all():
-        row = cell_text(variables[:-1], np.argwhere(~has_zero)[0])
+    least = np.minimum.reduce(costs if allowed is None else costs + ~allowed, -1, keepdims=True)
+    if np.count_nonzero(least):
+        row = cell_text(variables[:-1], np.argwhere(least)[0, :-1])
         where = f"the row for {row} in the table" if row else "the table"
         raise OcfError(
             f"{where} of '{shorten(variables[-1].name)}' has no 0; some value must be no surprise"

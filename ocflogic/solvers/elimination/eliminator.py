@@ -28,8 +28,8 @@ Marginals = dict[Variable, list[int | None]]
 _Search = Callable[["Eliminator", Evidence, float], tuple[int, list[int]] | None]
 
 # Estimates of microseconds. They only decide which method answers, never what the answer is.
-_FOR_A_CELL, _FOR_A_VARIABLE, _TO_PLAN_A_VARIABLE = 0.003, 5, 120
-_MOST_ATTEMPTS = 8
+_FOR_A_CELL, _FOR_A_VARIABLE, _TO_PLAN_A_VARIABLE = 0.003, 5, 200
+_MOST_ATTEMPTS, _BEST_GAIN = 8, 3
 _MOST_SEARCHED, _LARGEST_MINI_BUCKET = 1000, 2**20  # variables, and cells
 _MOST_LISTED = 1000  # optimal worlds
 
@@ -42,6 +42,7 @@ class Eliminator:
         self._network = CostNetwork(hard, terms)
         self._order: Order | None = None
         self._attempts = 0
+        self._ruled_out = -1.0  # the first order has more cells than this
         self._tree: JunctionTree | None = None
         self._mini_buckets: MiniBuckets | None = None
         self._narrowed: tuple[Formula, Eliminator] | None = None
@@ -67,7 +68,8 @@ class Eliminator:
     def marginals(self, query: Formula, work: float) -> Marginals | None:
         """The least cost of each value among the query's worlds; `None` if it has none."""
         eliminator, cases = self._cases(query)
-        if len(cases) > 1:
+        # A large tree is better planned anew, without the variables that the evidence fixes.
+        if len(cases) > 1 or (query is not TRUE and not eliminator._is_small()):
             eliminator, cases = self._with(query)._cases(TRUE)
         for cube, evidence in cases:
             if (found := eliminator._planned(work).solve(evidence)) is None:
@@ -150,21 +152,33 @@ class Eliminator:
             self._narrowed = query, Eliminator([*self._hard, query], self._terms)
         return self._narrowed[1]
 
+    def _is_small(self) -> bool:
+        try:
+            self._planned(1000 + _TO_PLAN_A_VARIABLE * len(self._network.sizes))
+        except OutOfWork:
+            return False
+        return True
+
     def _planned(self, work: float) -> JunctionTree:
         network = self._network
         variables, per_cell = len(network.sizes), _FOR_A_CELL * network.cell_weight
+        most = limits.ELIMINATION_CELLS // network.cell_weight
+        # A better order seldom saves more than a factor, so planning stops well short of that.
+        affordable = min(most, _BEST_GAIN * work / per_cell)
+        if self._order is None and (
+            2 * self._ruled_out < affordable or self._ruled_out < most == affordable
+        ):
+            self._order = elimination_order(network.sizes, network.scopes, affordable)
+            self._ruled_out = affordable
         while self._tree is None and self._attempts < _MOST_ATTEMPTS:
             # Another order is worth a try while all the tries cost less than one query.
-            price = self._attempts * _TO_PLAN_A_VARIABLE * variables
-            cells = (
-                self._order.cells
-                if self._order
-                else limits.ELIMINATION_CELLS // network.cell_weight
-            )
-            if self._attempts and price > min(work, cells * per_cell):
+            cells = self._order.cells if self._order else most
+            price = (self._attempts + 1) * _TO_PLAN_A_VARIABLE * variables
+            if price > min(work / 4, cells * per_cell) or cells > affordable:
                 break
+            self._attempts += 1
             order = elimination_order(network.sizes, network.scopes, cells, self._attempts)
-            self._order, self._attempts = order or self._order, self._attempts + 1
+            self._order = order or self._order
         if self._order is None or self._order.cells * per_cell + variables * _FOR_A_VARIABLE > work:
             raise OutOfWork
         self._tree = self._tree or JunctionTree(network, self._order)

@@ -14,7 +14,7 @@ import math
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -29,8 +29,8 @@ from ocflogic.solvers.elimination.cost_network import (
 from ocflogic.solvers.elimination.ordering import Order
 from ocflogic.support.deadline import check_deadline
 
-_MERGED_CELLS = 384  # a call of numpy costs as much as so many cells, so smaller clusters join
-_KEPT_CELLS = 4096  # a larger joint is not kept, but added up again where it is needed
+_MERGED_CELLS = 1024  # a call of numpy costs as much as so many cells, so smaller clusters join
+_KEPT_CELLS = 32_768  # a larger joint is not kept, but added up again where it is needed
 _ALL = slice(None)
 _minimum = np.minimum.reduce
 
@@ -60,12 +60,13 @@ class _Cluster:
         self.parent: _Cluster | None = None
 
 
-class _Result(NamedTuple):
+class _Result:
     """What a cluster adds up under some evidence, and its message in its parent's axes."""
 
-    parts: list[Array]
-    shape: tuple[int, ...]
-    message: Array
+    __slots__ = ("message", "parts", "shape")
+
+    def __init__(self, parts: list[Array], shape: tuple[int, ...], message: Array) -> None:
+        self.parts, self.shape, self.message = parts, shape, message
 
 
 class JunctionTree:
@@ -186,20 +187,22 @@ def _eliminate(
             if joint.shape[axis] > 1:
                 index[axis] = slice(value, value + 1)
         joint = joint[tuple(index)]
-    parts = [results[child.number].message for child in cluster.children] + (masks or [])
     if cluster.cells <= _KEPT_CELLS:
-        for part in parts:
-            joint = joint + part
+        for child in cluster.children:
+            joint = joint + results[child.number].message
+        for mask in masks or ():
+            joint = joint + mask
         parts, shape = [joint], joint.shape
     else:
         check_deadline()
-        parts.append(joint)
+        parts = [joint, *(results[c.number].message for c in cluster.children), *(masks or ())]
         axes = dict(pinned or ())
         shape = tuple([1 if axis in axes else size for axis, size in enumerate(shape)])
         joint = added(parts)
     rest = joint.shape[len(cluster.own) :]
-    message = _minimum(joint.reshape(-1, math.prod(rest))).reshape(rest)
-    return _Result(parts, shape, message[cluster.in_parent])
+    cells = math.prod(rest)
+    least = joint if joint.size == cells else _minimum(joint.reshape(-1, cells))
+    return _Result(parts, shape, least.reshape(rest)[cluster.in_parent])
 
 
 class Calibration:
@@ -223,7 +226,9 @@ class Calibration:
         """A world of the least cost."""
         world = [0] * len(self._network.sizes)
         for cluster, result in self._downward:
-            _assign(world, cluster, result, int(_row(world, cluster, result).argmin()))
+            cell = int(_row(world, cluster, result).argmin())
+            if cell:
+                _assign(world, cluster, result, cell)
         return self._unpinned(world)
 
     def ascending(self) -> Iterator[tuple[list[int], int]]:
@@ -264,21 +269,23 @@ class Calibration:
                 [*result.parts, outside.pop(cluster)] if cluster.parent else result.parts
             )
             for child in cluster.children:
-                sent = results[child].message
+                # Where the child's message is impossible, what it is told does not matter.
+                sent = np.minimum(results[child].message, network.total)
                 others = [axis for axis, kept in enumerate(child.in_parent) if kept is None]
-                message = least_over(belief, others) - np.where(sent < top, sent, 0)
-                sizes = (size for axis, size in enumerate(message.shape) if axis not in others)
-                outside[child] = message.reshape(*[1] * len(child.own), *sizes)
-            own = belief.shape[: len(cluster.own)]
-            block = _minimum(belief.reshape(math.prod(own), -1), 1)
-            for axis, variable in enumerate(cluster.own):
-                costs = _minimum(block.reshape(math.prod(own[:axis]), own[axis], -1), (0, 2))
-                marginal = [int(cost) if cost < top else None for cost in costs.tolist()]
+                message = least_over(belief, others) - sent
+                sizes = [size for axis, size in enumerate(message.shape) if axis not in others]
+                outside[child] = message.reshape([1] * len(child.own) + sizes)
+            block = _minimum(belief.reshape(math.prod(belief.shape[: len(cluster.own)]), -1), 1)
+            for variable, size in zip(cluster.own, belief.shape, strict=False):
                 if variable in self._fixed:
-                    value = self._fixed[variable]
-                    marginal = [
-                        self.cost if x == value else None for x in range(network.sizes[variable])
-                    ]
+                    marginal: list[int | None] = [None] * network.sizes[variable]
+                    marginal[self._fixed[variable]] = self.cost
+                else:
+                    costs = block
+                    if block.size > size:
+                        rows = block.reshape(size, -1)
+                        costs, block = _minimum(rows, 1), _minimum(rows)
+                    marginal = [int(cost) if cost < top else None for cost in costs.tolist()]
                 found[variable] = marginal
         return found
 

@@ -43,31 +43,28 @@ def elimination_order(
             neighbours[variable].update(scope)
     for variable, around in enumerate(neighbours):
         around.discard(variable)
-    noise = random.Random(attempt).random
+    noise = random.Random(attempt).random if attempt > 1 else None
 
-    def score(variable: int) -> float:
+    def fill_of(variable: int) -> int:
+        """Twice the weight of the connections that eliminating it would add."""
         around = neighbours[variable]
         if len(around) < 2 or len(around) > _HUB:
-            return 0 if len(around) < 2 else 1e30 * len(around)
+            return 0 if len(around) < 2 else len(around) << 100
         if not attempt:
-            fill = sum([len(around - neighbours[other]) for other in around]) - len(around)
-            return fill and fill + math.log(math.prod(map(size_of, around))) / 64
-        fill = sum(
+            return sum([len(around - neighbours[other]) for other in around]) - len(around)
+        return sum(
             [sizes[x] * (sum(map(size_of, around - neighbours[x])) - sizes[x]) for x in around]
         )
-        return fill * (1 + 0.3 * noise() * (attempt > 1))
 
-    scores = {
-        variable: score(variable) for variable in (range(len(sizes)) if among is None else among)
-    }
-    queue = [(value, variable) for variable, value in scores.items()]
+    fills = {x: fill_of(x) for x in (range(len(sizes)) if among is None else among)}
+    queue = [(float(fill), len(neighbours[x]), x, fill) for x, fill in fills.items()]
     heapify(queue)
     steps, cells = [], 0
     while queue:
-        value, variable = heappop(queue)
-        if scores.get(variable) != value:
+        _, _, variable, fill = heappop(queue)
+        if fills.get(variable) != fill:
             continue
-        del scores[variable]
+        del fills[variable]
         around = neighbours[variable]
         steps.append((variable, around))
         cells += sizes[variable] * math.prod(map(size_of, around))
@@ -77,15 +74,24 @@ def elimination_order(
         for other in around:
             theirs = neighbours[other]
             theirs.discard(variable)
-            if value:
-                if attempt and len(theirs) <= _HUB and len(around - theirs) > 1:
+            if len(around) > 1:
+                if fill and attempt and len(theirs) <= _HUB and len(around - theirs) > 1:
                     changed |= theirs
                 theirs |= around
                 theirs.discard(other)
-        if value:
+        if fill:
             check_deadline()
         for other in changed:
-            if other in scores and scores[other] != (new := score(other)):
-                scores[other] = new
-                heappush(queue, (new, other))
+            if (old := fills.get(other)) is None:
+                continue
+            theirs = neighbours[other]
+            if fill or attempt or not 3 < len(theirs) < _HUB:
+                new = fill_of(other)
+            else:  # With no connection added, it only loses those that the variable lacked.
+                new = max(0, old - 2 * len(theirs - around))
+            if new != old:
+                fills[other] = new
+                heappush(
+                    queue, (new * (1 + 0.3 * noise()) if noise else new, len(theirs), other, new)
+                )
     return Order(steps, cells)

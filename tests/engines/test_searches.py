@@ -1,0 +1,138 @@
+"""The searches that only larger inputs reach, against the table engine and public counts."""
+
+import math
+import random
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ocflogic import Ranking, Signature, Undecided, time_limit
+from ocflogic.engines.choice import ENGINE_TABLE
+from ocflogic.logic.formula import assignment
+from ocflogic.solvers import toulbar2
+from ocflogic.solvers.clause_counter import count_clause_models
+from ocflogic.solvers.elimination.cost_network import CostNetwork
+from ocflogic.solvers.hardening import Hardening
+from ocflogic.solvers.problem import OutOfWork, Problem
+
+
+def names(count):
+    return [f"x{i}" for i in range(count)]
+
+
+def cube(chance, count, size):
+    return {f"x{i}": chance.random() < 0.5 for i in chance.sample(range(count), size)}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_hardening_finds_the_least_sum(seed):
+    chance, signature, search = random.Random(seed), Signature(names(9)), Hardening()
+
+    def draw(size):
+        return assignment(
+            (v, chance.randrange(2)) for v in chance.sample(signature.variables, size)
+        )
+
+    growth = chance.choice([1.2, 1.5, 2])
+    terms = {draw(3): 1 + int(growth**step * chance.uniform(1, 2)) for step in range(120)}
+    table = Ranking.from_weights(signature, terms, engine="table")
+    for _ in range(15):
+        query = draw(chance.randint(0, 3))
+        cost, world = search.least(Problem([], terms, 0, query), math.inf)
+        assert cost == table.rank(query) + table.offset
+        assert table.rank(query & assignment(world().items())) + table.offset == cost
+    assert search.least(Problem([draw(9)], terms, 0, draw(9)), math.inf) is None
+
+
+@pytest.mark.parametrize("operator", ["shenoy", "spohn", "darwiche-pearl", "haeming-peters"])
+def test_evidence_on_one_group_of_variables(every_method, operator):
+    chance = random.Random(7)
+    ranking, table = Ranking.uniform(names(6), every_method), Ranking.uniform(names(6), "table")
+    for _ in range(30):
+        text = " and ".join("not " * (not x) + n for n, x in cube(chance, 6, 2).items())
+        change = (
+            chance.choice([text, f"not ({text})"]),
+            1 if "-p" in operator else chance.randint(1, 3),
+        )
+        ranking, table = (k.revise(*change, operator) for k in (ranking, table))
+        if chance.random() < 0.4:
+            query = cube(chance, 6, 2)
+            assert ranking.rank(query) == table.rank(query)
+    assert ranking == table
+    assert ranking.offset == table.offset
+    moves = ranking.why("x0", about="max_rank").witnesses[0].moves
+    assert all(move.after >= 0 for move in moves)
+    assert moves[-1].after == table.max_rank("x0")
+
+
+def test_a_race_gives_the_ranks_of_the_table():
+    chance = random.Random(3)
+    weights = [(cube(chance, 16, 3), chance.randint(1, 3)) for _ in range(250)]
+    raced, table = (Ranking.from_weights(names(16), weights, engine=e) for e in ("sat", "table"))
+    assert raced._ranks._optimiser.eliminates
+    assert raced.marginals("x0 or x1") == table.marginals("x0 or x1")
+    assert raced.max_rank("x3") == table.max_rank("x3")
+    assert raced.beliefs("x2").equivalent(table.beliefs("x2"))
+    assert [r for _, r in raced.most_plausible(30)] == [r for _, r in table.most_plausible(30)]
+
+
+def test_clauses_are_counted_as_by_brute_force():
+    chance = random.Random(0)
+    for _ in range(300):
+        size = chance.randint(1, 8)
+        clauses = [
+            [
+                chance.choice([-1, 1]) * chance.randint(1, size)
+                for _ in range(chance.choice([1, 2, 2, 3, 3, 4]))
+            ]
+            for _ in range(chance.randint(0, 12))
+        ]
+        models = product(*((-x, x) for x in range(1, size + 1)))
+        expected = sum(all(set(clause) & set(model) for clause in clauses) for model in models)
+        assert count_clause_models(clauses, size) == expected
+
+
+def test_a_chain_of_constraints_has_a_fibonacci_number_of_worlds():
+    chain = " and ".join(f"(x{i} or x{i + 1})" for i in range(199))
+    smaller, larger = 1, 2
+    for _ in range(199):
+        smaller, larger = larger, smaller + larger
+    assert Ranking.uniform(names(200)).constrain(chain).count() == larger
+
+
+def frustrated_grid(side):
+    chance = np.random.default_rng(0)
+    pairs = [(x, x + step) for x in range(side * side - side) for step in (1, side)]
+    return [([f"x{a}", f"x{b}"], chance.integers(0, 9, (4, 4))) for a, b in pairs]
+
+
+def test_a_time_limit_ends_every_method():
+    signature = dict.fromkeys(names(900), range(4))
+    with pytest.raises(Undecided), time_limit(2):
+        Ranking.from_tables(signature, frustrated_grid(30))
+
+
+@pytest.mark.skipif(not toulbar2.is_installed(), reason="needs pytoulbar2")
+def test_toulbar2_is_never_believed_without_a_proof():
+    chance, signature = random.Random(0), Signature(names(150))
+    cubes = (
+        ((v, chance.randrange(2)) for v in chance.sample(signature.variables, 3))
+        for _ in range(1500)
+    )
+    network = CostNetwork([], {~assignment(one): 1 for one in cubes})
+    with pytest.raises(OutOfWork):
+        toulbar2.best(network, {}, 60_000)
+    with pytest.raises(Undecided), time_limit(0.5):
+        toulbar2.best(network, {}, 1e15)
+    assert toulbar2.worker._process is None
+    assert toulbar2.best(
+        CostNetwork([], {assignment([(signature.variables[0], 0)]): 3}), {}, 1e6
+    ) == (0, [1])
+
+
+def test_the_manual_lists_every_engine():
+    manual = (Path(__file__).parents[2] / "docs" / "rankings.md").read_text("utf-8")
+    for name, (_, method, suits) in ENGINE_TABLE.items():
+        assert f"| `{name}` | {method} | {suits} |" in manual
