@@ -14,7 +14,7 @@ from ocflogic.logic.cost_table import Costs, CostTerm
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction
 from ocflogic.logic.signature import Declarations, Signature, as_signature, world_count
 from ocflogic.logic.variable import Value, Variable
-from ocflogic.ranking.edits import Edit, NoWorldLeft, Recorder, deferred_offsets, replay, shifts
+from ocflogic.ranking.edits import Edit, NoWorldLeft, Recorder, replay, shifts
 from ocflogic.ranking.formats.storage import FORMAT_VERSION, steps_data, steps_from
 from ocflogic.ranking.history import History, HistoryStep
 from ocflogic.ranking.operators import classic
@@ -247,8 +247,11 @@ class Ranking:
         """
         edits = self._step.edits
         if edits and edits[-1].primitive == "normalise":
-            engine, every = partial(new_engine, self.engine, self.signature), self._edits()
-            return deferred_offsets(every, engine, len(every) - len(edits) - 1)[-1]
+            if self._step.restarts or self._step.variables:
+                before = new_engine(self.engine, self.signature)
+            else:
+                before = self.undo()._ranks.copy()
+            return replay(edits[:-1], before).least(TRUE) or 0
         is_normalising = edits and edits[-1][:2] == ("shift", TRUE)
         return max(0, -edits[-1].amount) if is_normalising else 0
 

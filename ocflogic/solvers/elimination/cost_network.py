@@ -22,6 +22,7 @@ from ocflogic.logic.formula import (
 )
 from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
+from ocflogic.solvers.elimination.array_arithmetic import ArrayArithmetic
 from ocflogic.solvers.problem import OutOfWork
 from ocflogic.support.deadline import check_deadline
 
@@ -153,10 +154,18 @@ class _Grid:
         self._later = {variable: len(varying) - 1 - at for at, variable in enumerate(varying)}
 
     def atom(self, variable: Variable, indices: frozenset[int]) -> Array:
-        holds = np.array(list(map(indices.__contains__, self._axes[variable])))
+        return self._on_axis(variable, np.array([x in indices for x in self._axes[variable]]))
+
+    @property
+    def arithmetic(self) -> ArrayArithmetic:
+        return ArrayArithmetic(
+            self, lambda v, entries: self._on_axis(v, entries.take(self._axes[v]))
+        )
+
+    def _on_axis(self, variable: Variable, entries: Array) -> Array:
         if variable not in self._later:
-            return holds.reshape(())
-        return holds.reshape(-1, *[1] * self._later[variable])
+            return entries.reshape(())
+        return entries.reshape(-1, *[1] * self._later[variable])
 
     def negate(self, cells: Array) -> Array:
         return ~cells
