@@ -13,7 +13,6 @@ from collections.abc import Collection, Iterator, Sequence
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.formula import TRUE
 from ocflogic.ranking.operators.c_revision.branching import branch, keeping
-from ocflogic.ranking.operators.c_revision.proposals import Proposals
 from ocflogic.ranking.operators.c_revision.settling import Goal, lift, listed, settle, thresholds
 from ocflogic.ranking.operators.refusal import Refused
 
@@ -40,6 +39,8 @@ def minimal_impacts(
     floor, lowest = _raise_to_floor(raised, goals, free)
     is_complete = yield from branch(raised, goals, free, floor, found)
     if not is_complete:
+        from ocflogic.ranking.operators.c_revision.proposals import Proposals  # loads z3
+
         known = [{index: vector[index] - floor[index] for index in free} for vector in found]
         for extra in Proposals(raised, goals, free, lowest).other_minimal(known):
             found.append([least + extra.get(index, 0) for index, least in enumerate(floor)])
