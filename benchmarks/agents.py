@@ -46,7 +46,7 @@ ABLATIONS = {
     "breaking loops": (["DoorKey-5x5", "LavaGapS7"], {"loops.MOST_SURPRISES": 0}),
     "guessing at untried actions in a loop": (["DoorKey-5x5"], {"agent.GUESS": 0}),
     "noticing a hidden clock": (["LavaGapS7"], {"agent.CLOCK": -2}),
-    "cautions holding hope back": (["Taxi, no mask", "LavaGapS7"], {"agent.WARINESS": 0}),
+    "cautions holding hope back": (["Taxi, no mask", "LavaGapS7"], {"guide.WARINESS": 0}),
     "planning soon after a surprise": (["Taxi, no mask"], {"agent.PLANNING_INTERVAL": 200}),
     "dropping variables": (["Taxi, 2 futile"], {"relevance.OFTEN": 2, "relevance.PATIENCE": 10**9}),
     "random moves": (["DoorKey-5x5", "FrozenLake 8×8"], {"epsilon": 0}),

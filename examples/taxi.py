@@ -5,12 +5,21 @@ python examples/taxi.py [RUNS]
 
 import statistics
 import sys
+import warnings
 
 import gymnasium
 
-from ocflogic.rl import FutileVariables, QLearner, SelectiveAgent, Task, train
+from ocflogic.rl import (
+    FutileVariables,
+    LoopWarning,
+    QLearner,
+    SelectiveAgent,
+    Task,
+    evaluate,
+    train,
+)
 
-EPISODES = 1500
+EPISODES = 150
 STANDS = ["red", "green", "yellow", "blue"]
 PLACES = [*STANDS, "aboard"]
 
@@ -34,7 +43,8 @@ def taxi(futile):
 
 runs = int(sys.argv[1]) if len(sys.argv) > 1 else 1
 noisy = taxi(futile=["weather", "radio"])
-print(f"mean return of the last 100 of {EPISODES} episodes")
+warnings.simplefilter("ignore", LoopWarning)  # The Q-learners are far from done, and often loop.
+print(f"mean return without exploring, after {EPISODES} episodes")
 for label, task, kind in [
     ("plain, nothing futile", taxi(futile=[]), QLearner),
     ("plain", noisy, QLearner),
@@ -43,13 +53,13 @@ for label, task, kind in [
     returns = []
     for seed in range(runs):
         agent = kind(task)
-        returns += train(agent, task, EPISODES, seed=seed).rewards[-100:]
+        train(agent, task, EPISODES, seed=seed)
+        returns += evaluate(agent, task, seed=seed).rewards
     print(f"{label:>22}: {statistics.mean(returns):6.1f}")
 
 print("\nwhat matters:", ", ".join(agent.relevant))
-for rule in agent.rules():
-    if str(rule.consequent) == "action = dropoff":
-        print(rule)
+print(agent, end="\n\n")
+print(agent.why(*noisy.env.reset(seed=0)), end="\n\n")
 
 fare = "row = 0 and column = 0 and passenger = red and destination = blue"
 print("picks up a waiting fare:", agent.ranking().believes(f"(action = pickup | {fare})"))

@@ -13,6 +13,7 @@ from ocflogic.rl.curve import Curve
 from ocflogic.rl.task import Task
 from ocflogic.support.errors import OcfError
 from ocflogic.support.integers import natural_number
+from ocflogic.support.iterators import GuardedIterator
 from ocflogic.support.optional import require
 
 MAX_STEPS = 10_000
@@ -122,7 +123,7 @@ def evaluate(
     finally:
         agent.random.setstate(randomness)
     if loops and _is_worse(agent, curve.rewards):
-        _warn_of_loop(agent, f"{loops} of {len(curve.rewards)} episodes")
+        _warn_of_loop(agent, f"{loops} of {len(curve.rewards)} episodes", caller=3)
     return curve
 
 
@@ -146,30 +147,16 @@ def play(
         [-1.0, 20.0]
     """
     seed = _started(agent, task, seed, max_steps)
-    return _Playthrough(agent, episode_steps(agent, task, seed, max_steps, explore=False))
 
+    def watched() -> Iterator[Step]:
+        taken = []
+        for step in episode_steps(agent, task, seed, max_steps, explore=False):
+            taken.append(step)
+            yield step
+        if _is_stuck(agent, taken):
+            _warn_of_loop(agent, "the episode", caller=4)
 
-class _Playthrough(Iterator[Step]):
-    """A generator alone would look finished once an exception had passed through it."""
-
-    def __init__(self, agent: Agent, steps: Iterator[Step]) -> None:
-        self._agent, self._steps = agent, steps
-        self._taken: list[Step] = []
-        self._interrupted = False
-
-    def __next__(self) -> Step:
-        if self._interrupted:
-            raise OcfError("this episode was interrupted and cannot go on; call play() again")
-        self._interrupted = True
-        step = next(self._steps, None)
-        self._interrupted = False
-        if step is None:
-            taken, self._taken = self._taken, []
-            if taken and _is_stuck(self._agent, taken):
-                _warn_of_loop(self._agent, "the episode")
-            raise StopIteration
-        self._taken.append(step)
-        return step
+    return GuardedIterator(watched(), "an episode's steps")
 
 
 def episode_steps(
@@ -244,11 +231,11 @@ def _is_worse(agent: Agent, played: Sequence[float]) -> bool:
     return bool(trained.mean() - np.mean(played) > 2 * error)
 
 
-def _warn_of_loop(agent: Agent, which: str) -> None:
+def _warn_of_loop(agent: Agent, which: str, caller: int) -> None:
     trained = statistics.fmean(total for _, total in agent.recent)
     message = (
         f"{which} went on until cut off, probably in a loop, though training returned "
         f"{trained:.4g} on average. Exploring gets the {type(agent).__name__} out of loops; to do "
         "without, it needs more training, or variables that tell the states apart"
     )
-    warnings.warn(message, LoopWarning, stacklevel=3)
+    warnings.warn(message, LoopWarning, stacklevel=caller)

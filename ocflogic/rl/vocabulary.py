@@ -98,7 +98,6 @@ class Vocabulary:
 def value_reader(variables: Sequence[Variable]) -> Callable[[object], State]:
     """A function from the values of `variables`, in order or by name, to their state."""
     positions = [{value: at for at, value in enumerate(v.values)} for v in variables]
-
     names = [variable.name for variable in variables]
 
     def read(given: object) -> State:

@@ -110,6 +110,13 @@ def test_never_holds_while_exploring_and_is_impossible_in_the_ranking():
     assert "never row = 2" in str(decision)
 
 
+def test_rules_cannot_be_swapped_unnoticed():
+    agent = SelectiveAgent(task := gym_cliff())
+    agent.never = FALLS
+    with pytest.raises(OcfError, match="fixed when an agent is made"):
+        train(agent, task, 1)
+
+
 def test_a_conditional_in_never_forbids_its_action_under_its_condition():
     agent = SelectiveAgent(gym_cliff(), never=["(action = right | row = 3)"])
     assert [len(agent.preferred((row, 0), range(4))) for row in (2, 3)] == [4, 3]

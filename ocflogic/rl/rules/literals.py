@@ -55,10 +55,14 @@ def as_formula(literals: Iterable[Literal], variables: Sequence[Variable]) -> Fo
 
 
 def one_of(variable: Variable, positions: Iterable[int]) -> Formula:
-    """The variable has one of these values. It is written with ≠ if just one value is left out."""
+    """The variable has one of these values. It names the others instead if they are far fewer."""
     chosen = set(positions)
-    if len(chosen) == len(variable.values) - 1 > 1:
-        return ~atom(variable, set(range(len(variable.values))) - chosen)
+    others = set(range(len(variable.values))) - chosen
+    # Stretches of numbers are short to write, however long they are.
+    if len(others) == 1 < len(chosen) or (
+        2 * len(others) < len(chosen) and not is_ordered(variable)
+    ):
+        return ~atom(variable, others)
     return atom(variable, chosen)
 
 

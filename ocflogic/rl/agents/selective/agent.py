@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ocflogic.engines.protocol import Rank
 from ocflogic.logic.conditional import Conditional
@@ -26,32 +25,30 @@ from ocflogic.rl.agents.saved import (
     saved_state,
 )
 from ocflogic.rl.agents.selective.format1 import released_rules
+from ocflogic.rl.agents.selective.guide import Guide, shares
 from ocflogic.rl.agents.selective.loops import LoopBreaker
 from ocflogic.rl.agents.selective.model import Model, View
 from ocflogic.rl.agents.selective.policy import Policy
 from ocflogic.rl.agents.selective.relevance import Relevance
 from ocflogic.rl.checks import finite
-from ocflogic.rl.rules.cautions import EVEN_RANK, Cautions, with_actions
+from ocflogic.rl.rules.cautions import Cautions
 from ocflogic.rl.rules.decision_list import DecisionList
 from ocflogic.rl.rules.explanation import Decision
 from ocflogic.rl.rules.knowledge import Knowledge, Rules
-from ocflogic.rl.rules.literals import Reals, as_rows
+from ocflogic.rl.rules.literals import Reals
 from ocflogic.rl.task import Task
 from ocflogic.rl.vocabulary import Actions, State, Vocabulary
+from ocflogic.support.errors import OcfError
 from ocflogic.support.integers import natural_number
 
 # Planning waits for so many steps or the episode's end, and for experience to grow by a share: a
 # small one after an outcome that was never seen before, and a larger one otherwise.
 PLANNING_INTERVAL, AFTER_SURPRISE, OTHERWISE = 12, 0.003, 0.03
-# Fitting again only when experience has grown by a share keeps the total cost nearly linear.
-GROWTH = 1.25
-TRUST_KEPT = 0.8  # of the trust in advice, by one more visit to the average state
-WARINESS = 1 / 16  # At rank 4, an action that may lose everything keeps half its hope.
+GROWTH = 1.25  # of the experience, between two choices of variables
 GUESS = 0.25  # the share of hope that an untried action has when play is stuck
 CLOCK = -0.95  # the correlation of lengths and last rewards that gives a hidden clock away
 _FEWEST_STEPS = 20  # from which variables are chosen
 _SETTLED_STEPS = 1000  # From here on, a choice of variables that stays is checked more rarely.
-_HIGHEST_RANK = 60
 _TIE = 1e-9
 
 _Result = TypeVar("_Result")
@@ -108,6 +105,7 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         self._knowledge = Knowledge(self.vocabulary, self.advice, self.never)
         self.advice = tuple(map(str, self._knowledge.advice))
         self.never = tuple(map(str, self._knowledge.never))
+        self._given_rules = self.advice, self.never
         named = self._knowledge.named
         needed = [at for at, variable in enumerate(self.variables) if variable.name in named]
         self._relevance = Relevance([len(v.values) for v in self.variables], needed)
@@ -139,7 +137,7 @@ class SelectiveAgent(ValueLearner, RankingAgent):
             >>> 0 < len(agent.cautions()) <= 3
             True
         """
-        return self._cautions.formulas([*self._attended(), self.vocabulary.action])
+        return self._guide.cautions.formulas([*self._attended(), self.vocabulary.action])
 
     # Training
 
@@ -150,8 +148,8 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         view, model = self._view(state), self._model
         number = self._safely(self._number, state, view, legal)
         if self.random.random() < self.epsilon:
-            shares = self._shares(self._ranks[number]) * self._heed(slice(number, number + 1))[0]
-            return self._take(view, self.random.choices(legal, shares[list(legal)].tolist())[0])
+            chances = self._guide.chances(number, self._experience)[list(legal)]
+            return self._take(view, self.random.choices(legal, chances.tolist())[0])
         values = model.hopeful_q[number * model.actions : (number + 1) * model.actions]
         if self._loops.has_come_back(view, model.scale.noise):
             best = self._loops.ways_out(view, values, model.idle_value, legal)
@@ -178,9 +176,8 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         if len(self._steps) >= _FEWEST_STEPS and self._experience >= self._next_search:
             chosen = self._relevance.search(self._steps, self._episodes)
             settled = chosen == self._chosen and len(self._steps) > _SETTLED_STEPS
-            self._next_search = self._experience + int(
-                (GROWTH ** (3 if settled else 1) - 1) * len(self._steps)
-            )
+            growth = GROWTH**3 if settled else GROWTH
+            self._next_search = self._experience + int((growth - 1) * len(self._steps))
             if chosen != self._chosen:
                 self._safely(self._attend_to, chosen)
         if len(self._chosen) < len(self.variables):
@@ -204,11 +201,8 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         """Start a model over these variables from the remembered steps."""
         self._chosen, self._unplanned = chosen, self._experience
         self._model = Model(self.action_count, self.discount, self.step_size)
-        self._cautions, self._next_fit = Cautions(), 0
-        # For each of the model's states: a full state, the actions' ranks, and the advice.
-        self._examples: list[State] = []
-        self._ranks: list[list[int]] = []
-        self._objections: list[Sequence[int]] = []
+        self._guide = Guide(self._attended(), self.action_count, self.most_cautions)
+        self._examples: list[State] = []  # a full state for each of the model's states
         self._play = None
         for step in self._steps:
             self._count(step)
@@ -235,56 +229,18 @@ class SelectiveAgent(ValueLearner, RankingAgent):
 
     def _note(self, state: State) -> None:
         self._examples.append(state)
-        self._ranks.append(self._caution_ranks(self._view(state)))
-        if self.advice:
-            self._objections.append(self._knowledge.objections(state))
-
-    def _caution_ranks(self, view: View) -> list[int]:
-        ranks: list[int] = self._cautions.ranks(as_rows([view], len(view)), self.action_count)[
-            0
-        ].tolist()
-        return ranks
-
-    @staticmethod
-    def _shares(ranks: ArrayLike) -> Reals:
-        """Each rank halves an action's share of the random moves."""
-        shares: Reals = 0.5 ** np.minimum(ranks, _HIGHEST_RANK)
-        return shares
-
-    def _heed(self, states: slice) -> Reals:
-        """For each action in some of the model's states: 1, or less if the advice is against it."""
-        if not self.advice:
-            return np.ones((1, self.action_count))
-        objections = as_rows(self._objections[states], self.action_count)
-        visits = (self._experience + 1) / (len(self._examples) + 1)
-        return np.where(objections, 1 - TRUST_KEPT**visits, 1.0)
+        objections = self._knowledge.objections(state) if self.advice else None
+        self._guide.meet(self._view(state), objections)
 
     def _promise(self, states: slice) -> Reals:
-        """For each action in some of the model's states, the share of hope that it deserves.
-
-        The odds of harm count for more the greater the harm is. Below even odds they do not count,
-        or one accident could keep the agent from a whole region for good.
-        """
-        ranks = as_rows(self._ranks[states], self.action_count)
-        odds = (ranks >= EVEN_RANK) / self._shares(ranks)
-        promise: Reals = self._heed(states) / (1 + odds * self._model.scale.harm * WARINESS)
-        return promise
+        return self._guide.promise(states, self._model.scale.harm, self._experience)
 
     def _plan(self) -> None:
         model, self._unplanned, self._play = self._model, 0, None
         if not model.numbers:
             return
-        harmful = model.take_stock(prizes_are_equal=self._prizes_fall_with_time()).ravel()
-        tried = model.tries().ravel() > 0
-        # Harmful pairs are rare and tell the most, so their number counts as much as all others'.
-        if self.most_cautions and (evidence := int(tried.sum() * harmful.sum())) > self._next_fit:
-            self._next_fit = int(GROWTH**2 * evidence)
-            states = as_rows(list(model.numbers), len(self._chosen))
-            rows = with_actions(states, self.action_count)
-            self._cautions = Cautions.fitted(
-                rows[tried], harmful[tried], self._attended(), self.most_cautions
-            )
-            self._ranks = self._cautions.ranks(states, self.action_count).tolist()
+        harmful = model.take_stock(prizes_are_equal=self._prizes_fall_with_time())
+        self._guide.fit(model.tries() > 0, harmful)
         model.plan(self._promise(slice(None)))
 
     def _prizes_fall_with_time(self) -> bool:
@@ -292,16 +248,16 @@ class SelectiveAgent(ValueLearner, RankingAgent):
 
         No variable shows that clock, so a way to the goal that was once found late would look poor.
         """
-        lengths, prizes = zip(*self._prizes, strict=True) if self._prizes else ((), ())
-        return (
-            len(set(prizes)) > 2 < len(set(lengths))
-            and statistics.correlation(lengths, prizes) < CLOCK
-        )
+        lengths, prizes = ([episode[part] for episode in self._prizes] for part in (0, 1))
+        both_vary = min(len(set(lengths)), len(set(prizes))) > 2
+        return both_vary and statistics.correlation(lengths, prizes) < CLOCK
 
     # Playing
 
     def begin_episode(self, task: Task) -> None:
         super().begin_episode(task)
+        if (self.advice, self.never) != self._given_rules:
+            raise OcfError("advice and never are fixed when an agent is made; make a new one")
         self._loops.begin_episode()
 
     def filtered(self, state: object, legal: Actions) -> Actions:
@@ -327,7 +283,7 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         floor, hope, noise, *_ = self._model.scale
         if self._loops.has_come_back(view, noise):
             # In a loop, an untried action is worth a guess, unless the cautions are against it.
-            guesses = floor + (hope - floor) * GUESS * self._shares(self._caution_ranks(view))
+            guesses = floor + (hope - floor) * GUESS * shares(self._guide.ranks(view))
             values = dict(enumerate(guesses.tolist())) | self._action_values(state)
             allowed = self._knowledge.allowed(state, legal)
             best = self._loops.ways_out(view, [*values.values()], self._model.idle_value, allowed)
@@ -424,10 +380,15 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         return {
             "chosen": self._chosen,
             "model": self._model.memory(),
-            "cautions": list(self._cautions.weights.items()),
+            "cautions": list(self._guide.cautions.weights.items()),
             "predictors": list(self._relevance.predictors.items()),
             "schedule": [self._experience, self._next_search, self._relevance.searches],
-            "progress": [self._episodes, self._unplanned, self._next_fit, int(self._has_learned)],
+            "progress": [
+                self._episodes,
+                self._unplanned,
+                self._guide.next_fit,
+                int(self._has_learned),
+            ],
             "repeats": [self._loops.repeats, self._loops.surprises],
             "prizes": list(self._prizes),
             "steps": list(self._steps),
@@ -437,12 +398,12 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         saved = fields_of(memory)
         self._recall_choice(saved)
         counts = [saved_position(n, 2**63) for n in (*saved["progress"], *saved["repeats"])]
-        self._episodes, self._unplanned, self._next_fit, learned = counts[:4]
+        self._episodes, self._unplanned, self._guide.next_fit, learned = counts[:4]
         self._loops.repeats, self._loops.surprises = counts[4:]
         for length, prize in (saved_numbers(pair, 2) for pair in saved["prizes"]):
             self._prizes.append((length, prize))
         self._has_learned = bool(learned)
-        self._cautions = Cautions.recalled(saved["cautions"], len(self._chosen) + 1)
+        self._guide.cautions = Cautions.recalled(saved["cautions"], len(self._chosen) + 1)
         self._model.recall(saved["model"], (len(v.values) for v in self._attended()))
         for view in self._model.numbers:
             positions = dict(zip(self._chosen, view, strict=True))
