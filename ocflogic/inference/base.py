@@ -176,11 +176,7 @@ class BeliefBase:
         # A rule without any variable fits every part.
         parts[0][1].extend(rule for mine, rules in found if not mine for rule in rules)
         return [
-            self._of(
-                contents.gathered(
-                    Signature(mine, self.signature.sorts), contents.located(sorted(rules))
-                )
-            )
+            self._of(contents.gathered(Signature(mine), contents.located(sorted(rules))))
             for mine, rules in parts
         ]
 

@@ -130,7 +130,9 @@ def _one_line(instances: Sequence[Rule]) -> str:
         return repr(first)
     bindings = "; ".join(shorten(str(rule.binding)) for rule in instances[:_SHOWN_BINDINGS])
     rest = f"; and {more} more" if more > 0 else ""
-    return f"{first.place}: {shorten(str(first.template), 200)}, with {bindings}{rest}"
+    label = f"{shorten(first.label)}: " if first.label else ""
+    statement = f"{'fact ' * first.is_fact}{label}{shorten(str(first.template), 200)}"
+    return f"{first.place}: {statement}, with {bindings}{rest}"
 
 
 @dataclass(frozen=True)

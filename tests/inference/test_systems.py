@@ -4,12 +4,14 @@ import csv
 import re
 from collections import Counter
 from functools import cache
+from unittest import mock
 
 import pytest
 
 from benchmarks.inference_bases import birds, chain, doubling, hierarchy, layers, pairs
 from ocflogic import BeliefBase, OcfError, parse
 from ocflogic.inference import SYSTEMS, Contradictory
+from ocflogic.inference.search import tolerance
 from ocflogic.inference.systems import w as system_w
 from tests.inference.brute import Brute, random_cases
 from tests.inference.conftest import leave_only
@@ -152,6 +154,26 @@ def test_layers_and_strict_rules_agree_with_brute_force():
         assert report.status == ("weakly consistent" if brute.strict else "consistent")
         statuses[report.status] += 1
     assert min(statuses.values()) > 20
+
+
+def test_layers_found_in_batches_are_the_same(monkeypatch):
+    small = [base for base, _, _ in random_cases(range(60)) if not base.facts][:24]
+    renamed = [re.sub(r"\b([a-e])\b", rf"\g<1>{i}", str(r)) for i, b in enumerate(small) for r in b]
+    variables = {
+        f"{x}{i}": v.domain for i, b in enumerate(small) for x, v in b.signature.by_name.items()
+    }
+    strengths = [1 + rule % 3 for rule in range(len(renamed))]
+
+    def layered():
+        base = BeliefBase(variables, renamed, strengths=strengths)
+        ranking = base.ranking("z")
+        return base.check().data(), [ranking.degree(rule) for rule in base.rules[::5]]
+
+    expected, made = layered(), mock.Mock(wraps=tolerance._Batch)
+    monkeypatch.setattr(tolerance, "_BATCH", 3)
+    monkeypatch.setattr(tolerance, "_Batch", made)
+    assert layered() == expected
+    assert made.call_count > 48
 
 
 def test_a_base_without_a_world_is_an_error_under_every_system():

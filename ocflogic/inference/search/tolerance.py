@@ -1,10 +1,14 @@
 """Tolerance: the layers of a base (Goldszmidt and Pearl), its strict rules and its conflicts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Self
 
+from ocflogic.inference.search.cones import Cones
 from ocflogic.inference.search.encoding import Encoding
 from ocflogic.logic.formula import FALSE
+
+_BATCH = 250  # rules that share a small solver
+_LEAST_BATCHES = 24
 
 
 def any_verified(encoding: Encoding, candidates: set[int], given: Sequence[int]) -> set[int]:
@@ -14,6 +18,42 @@ def any_verified(encoding: Encoding, candidates: set[int], given: Sequence[int])
         encoding.require([-switch, *wanted])
         encoding.oracle.solver.set_phases(wanted)
         return encoding.applying(candidates) if encoding.solve([*given, switch]) else set()
+
+
+class _Batch:
+    """Some rules of a large base, in a solver that has only their cone.
+
+    Each rule that is not tolerated costs the solver a conflict, after which it assigns all its
+    variables again. In one solver for the whole base, that would take quadratic time.
+    """
+
+    def __init__(self, encoding: Encoding, rules: list[int], cone: list[int]) -> None:
+        self._cone, self._count = list(dict.fromkeys([*rules, *cone])), len(rules)
+        self._encoding = Encoding([encoding.conditionals[rule] for rule in self._cone])
+
+    def tolerated(self, candidates: set[int], kept: set[int]) -> Iterator[set[int]]:
+        encoding, cone = self._encoding, self._cone
+        untested = {index for index in range(self._count) if cone[index] in candidates}
+        if not untested:
+            return
+        given = encoding.keeping(index for index, rule in enumerate(cone) if rule in kept)
+        while untested and (found := any_verified(encoding, untested, given)):
+            untested -= found
+            yield {cone[index] for index in found}
+
+
+def _batches(encoding: Encoding, rules: list[int]) -> list[_Batch]:
+    """Batches that cover the rules, if there are many and their cones are small."""
+    if len(rules) < _LEAST_BATCHES * _BATCH or not encoding.solve(encoding.keeping(encoding.rules)):
+        return []
+    cones, planned = Cones(encoding), []
+    for start in range(0, len(rules), _BATCH):
+        batch = rules[start : start + _BATCH]
+        cone = cones.of(v for rule in batch for v in encoding.conditionals[rule].variables)
+        if len(cone) > min(len(encoding.rules) // 4, 40 * _BATCH):
+            return []
+        planned.append((batch, cone))
+    return [_Batch(encoding, batch, cone) for batch, cone in planned]
 
 
 class Partition:
@@ -32,6 +72,7 @@ class Partition:
         self._strengths = strengths
         self._untolerated = self.left_over.copy()
         self._due: dict[int, list[int]] = {}  # tolerated rules, by the rank of their layer
+        self._batches: list[_Batch] | None = None
         self._is_complete = False
 
     def peel(self, encoding: Encoding) -> bool:
@@ -40,11 +81,12 @@ class Partition:
             return False
         untolerated, strengths, due = self._untolerated, self._strengths, self._due
         rank = self.ranks[-1] if self.ranks else 0
-        if not self.layers:  # facts, which nothing verifies, need not be tried in every layer
+        if self._batches is None:
+            # Facts, which nothing verifies, need not be tried in every layer.
             rules = encoding.conditionals
             untolerated -= {rule for rule in untolerated if rules[rule].consequent is FALSE}
-        kept = encoding.keeping(self.left_over)
-        while untolerated and (found := any_verified(encoding, untolerated, kept)):
+            self._batches = _batches(encoding, sorted(untolerated))
+        for found in self._tolerated(encoding):
             untolerated -= found
             for rule in found:
                 due.setdefault(rank + (strengths[rule] if strengths else 1), []).append(rule)
@@ -53,7 +95,19 @@ class Partition:
             self.ranks.append(min(due))
             self.layers.append(sorted(due.pop(self.ranks[-1])))
             self.left_over.difference_update(self.layers[-1])
+        if not untolerated or not due:
+            self._batches = []
         return not self._is_complete
+
+    def _tolerated(self, encoding: Encoding) -> Iterator[set[int]]:
+        """Sets of newly tolerated rules, which the caller takes out of those to test."""
+        if self._batches:
+            for batch in self._batches:
+                yield from batch.tolerated(self._untolerated, self.left_over)
+            return
+        kept = encoding.keeping(self.left_over)
+        while self._untolerated and (found := any_verified(encoding, self._untolerated, kept)):
+            yield found
 
     def complete(self, encoding: Encoding) -> Self:
         """Peel until nothing is tolerated. What is left over then is strict."""

@@ -13,7 +13,7 @@ from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from ocflogic.inference.search.allowance import Allowance
-from ocflogic.inference.systems.c.cones import Cones
+from ocflogic.inference.search.cones import Cones
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE, TRUE, Formula, Truth, as_literal, conjuncts
 from ocflogic.logic.substitution import Substitution

@@ -14,9 +14,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
 
+from ocflogic.inference.search.cones import Cones
 from ocflogic.inference.search.encoding import Encoding
 from ocflogic.inference.search.layered import Layered
-from ocflogic.inference.systems.c.cones import Cones
 from ocflogic.logic.formula import Formula
 
 _OWN_SOLVER = 8  # a cone gets one if the base is so many times its size
@@ -29,7 +29,7 @@ class MinimalSearch:
     def __init__(self, base: Layered, strengths: Sequence[int]) -> None:
         self._base, self._strengths = base.complete(), strengths
         conditionals = self._conditionals = base.encoding.conditionals
-        self._cones = Cones(base)
+        self._cones = Cones(base.encoding)
         self._sharing: dict[Formula, list[int]] = {}
         for rule in base.level:
             self._sharing.setdefault(conditionals[rule].antecedent, []).append(rule)

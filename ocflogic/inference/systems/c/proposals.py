@@ -12,9 +12,9 @@ from contextlib import suppress
 from fractions import Fraction
 
 from ocflogic.inference.search.allowance import Allowance, Exhausted
+from ocflogic.inference.search.cones import Cones
 from ocflogic.inference.search.layered import Layered
 from ocflogic.inference.systems.c.circuit import Circuit
-from ocflogic.inference.systems.c.cones import Cones
 from ocflogic.inference.systems.c.constraints import Constraints, unknown_for
 from ocflogic.inference.systems.c.slacks import Slacks
 from ocflogic.solvers.pareto import ParetoSearch, Vector
@@ -32,7 +32,7 @@ class Proposals:
         self._solver.tell(
             declare_nonnegative(f"{kind}{rule}", "Int") for rule in base.level for kind in "nc"
         )
-        circuit = Circuit(base.encoding.conditionals, base.level, Cones(base))
+        circuit = Circuit(base.encoding.conditionals, base.level, Cones(base.encoding))
         circuit.allowance = Allowance(_circuit_allowance(len(base.level)))
         constraints = Constraints(circuit, Slacks(circuit), "Int", declared=base.level)
         self._is_described = False

@@ -10,12 +10,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ocflogic.inference.search.allowance import Allowance, Exhausted
+from ocflogic.inference.search.cones import Cones
 from ocflogic.inference.search.encoding import EncodedQuery
 from ocflogic.inference.search.layered import Layered
 from ocflogic.inference.search.reasoner import Reasoner
 from ocflogic.inference.systems.c.benders import BendersSearch
 from ocflogic.inference.systems.c.circuit import Circuit
-from ocflogic.inference.systems.c.cones import Cones
 from ocflogic.inference.systems.c.constraints import CircuitSearch
 from ocflogic.inference.systems.c.slacks import Slacks
 from ocflogic.inference.systems.c.subproblem import Falsifiers
@@ -83,7 +83,9 @@ class _Learnt:
 
     def circuit(self, base: Layered) -> tuple[Circuit, Slacks]:
         if self._compiled is None or self._compiled[0].size > _LARGEST_CIRCUIT:
-            circuit = Circuit(base.encoding.conditionals, base.complete().level, Cones(base))
+            circuit = Circuit(
+                base.encoding.conditionals, base.complete().level, Cones(base.encoding)
+            )
             self._compiled = circuit, Slacks(circuit)
         return self._compiled
 

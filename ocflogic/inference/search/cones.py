@@ -11,20 +11,21 @@ a cheapest world falsifies rules of the cone only, whatever the impacts are.
 
 from collections.abc import Iterable
 
-from ocflogic.inference.search.layered import Layered
+from ocflogic.inference.search.encoding import Encoding
 from ocflogic.logic.formula import Truth, conjuncts
 from ocflogic.logic.variable import Variable
+from ocflogic.support.deadline import check_deadline
 
 
 class Cones:
-    """The cones of one base. `normal` is the normal world."""
+    """The cones of a base that has a possible world. `normal` is the normal world."""
 
-    def __init__(self, base: Layered) -> None:
-        encoding, oracle = base.encoding, base.encoding.oracle
+    def __init__(self, encoding: Encoding) -> None:
+        oracle = encoding.oracle
         # The fewer rules apply in the normal world, the smaller the cones are.
         oracle.solver.set_phases(range(-oracle.size, -1))
         oracle.solver.set_phases([-applies for applies in encoding.applies])
-        encoding.solve(base.at_most(0))
+        encoding.solve(encoding.keeping(encoding.rules))
         mentions = encoding.mentions
         self.normal = oracle.world(oracle.model(), mentions)
         holds = Truth(self.normal)
@@ -34,6 +35,7 @@ class Cones:
         self._waiting: dict[Variable, list[int]] = {}
         for rule, conditional in enumerate(encoding.conditionals):
             parts = [part.variables for part in conjuncts(conditional.falsified) if not holds(part)]
+            check_deadline()
             parts.sort(key=lambda variables: sum(len(mentions[v]) for v in variables))
             self._false_parts.append(parts)
             for variable in parts[0]:
