@@ -166,7 +166,7 @@ class BeliefBase:
             >>> [list(part.signature) for part in base.splittings()]
             [['b', 'f'], ['rain', 'wet']]
         """
-        contents = self._contents
+        contents, sorts = self._contents, Signature((), self.signature.sorts)
         position = {variable: index for index, variable in enumerate(self.signature.variables)}
         found = split(contents.conditionals)
         parts = [(sorted(mine, key=position.__getitem__), rules) for mine, rules in found if mine]
@@ -176,8 +176,8 @@ class BeliefBase:
         # A rule without any variable fits every part.
         parts[0][1].extend(rule for mine, rules in found if not mine for rule in rules)
         return [
-            self._of(contents.gathered(Signature(mine), contents.located(sorted(rules))))
-            for mine, rules in parts
+            self._of(contents.gathered(sorts.union(Signature(mine)), contents.located(sorted(own))))
+            for mine, own in parts
         ]
 
     # Files
@@ -646,8 +646,9 @@ def _checked_signature(variables: Variables, has_rules: bool) -> Signature:
         variables = list(variables)
     names = as_list(variables) if not isinstance(variables, Mapping) else variables
     for name in names:
-        is_odd = isinstance(name, str) and (has_conditional(name) or "->" in name)
-        is_rule = is_odd and (not has_rules or name.lstrip().startswith("("))
+        text = name.lstrip() if isinstance(name, str) else ""
+        is_odd = has_conditional(text) or "->" in text
+        is_rule = is_odd and (not has_rules or text.startswith("("))
         if is_rule or isinstance(name, Conditional | Formula | WrittenQuery):
             raise OcfError(
                 'the variables come before the rules, as in BeliefBase(["b", "f"], ["(f | b)"]); '

@@ -130,7 +130,9 @@ def test_workers_follow_a_change_of_folder(command, tmp_path, monkeypatch):
 
 def test_pairs_on_a_dask_cluster(command):
     distributed = pytest.importorskip("distributed")
-    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None, "processes": False}
+    local = {"host": "127.0.0.1", "protocol": "tcp", "processes": False}
+    # Without an address of its own, the scheduler wants port 8787, and warns if that is taken.
+    local["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=1, **local) as cluster:
         words = "infer --pairs birds.cl (f|p) plain.cl (f|p),(!f|p) --system c --json --scheduler"
         _, out, _ = command(words, cluster.scheduler_address)
