@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Final, NoReturn, TypeVar, assert_never, c
 
 from ocflogic.logic.algebra import Algebra as Algebra
 from ocflogic.logic.algebra import differ
-from ocflogic.logic.frozen import Frozen, assign
+from ocflogic.logic.frozen import Frozen, assign, setters
 from ocflogic.logic.interning import InternTable
 from ocflogic.logic.services import services
 from ocflogic.logic.variable import Value, Variable
@@ -264,8 +264,7 @@ class Formula(Frozen):
         return _connective, (self.kind,)
 
 
-# Several times faster than `assign`, where nodes are made by the million.
-_set_kind, _set_args, _set_survey = (vars(Formula)[n].__set__ for n in ("kind", "args", "_survey"))
+_set_kind, _set_args, _set_survey = setters(Formula, "kind", "args", "_survey")
 
 
 class Defined(Formula):

@@ -1,9 +1,15 @@
 """Objects that cannot be changed once they are made."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 # How an object's own constructor, or a cache inside it, gets past `Frozen`.
 assign = object.__setattr__
+
+
+def setters(frozen: type, *slots: str) -> list[Callable[[object, object], None]]:
+    """Functions that do as `assign` does for one slot each, several times faster."""
+    return [vars(frozen)[slot].__set__ for slot in slots]
 
 
 class Frozen:

@@ -240,8 +240,9 @@ def declare(by_name: dict[str, Variable], variable: Variable) -> None:
     key = canonical(variable.name)
     if key in by_name:
         raise OcfError(f"'{shorten(key)}' is declared twice")
-    check_variable_count(len(by_name) + 1)
     by_name[key] = variable
+    if len(by_name) > limits.VARIABLES:
+        check_variable_count(len(by_name))
 
 
 def check_variable_count(count: int) -> None:

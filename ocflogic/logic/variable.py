@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import islice
 from typing import Any, TypeAlias, cast
 
-from ocflogic.logic.frozen import Frozen, assign
+from ocflogic.logic.frozen import Frozen, setters
 from ocflogic.logic.interning import InternTable
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge, unknown
@@ -99,12 +99,12 @@ class Variable(Frozen):
     def __new__(cls, name: str, domain: "Domain | ValueSet" = bool) -> "Variable":
         if not isinstance(name, str) or not name:
             raise OcfError(f"a variable's name must be text, not {shorten(repr(name))}")
-        values = value_set(name, domain)
+        values = domain if type(domain) is ValueSet else value_set(name, domain)
         self = object.__new__(cls)
-        assign(self, "name", name)
-        assign(self, "values", values.values)
-        assign(self, "is_boolean", values is _BOOLEANS)
-        assign(self, "value_set", values)
+        _set_name(self, name)
+        _set_values(self, values.values)
+        _set_is_boolean(self, values is _BOOLEANS)
+        _set_value_set(self, values)
         return _variables.intern((name, values), self)
 
     @property
@@ -126,18 +126,22 @@ class Variable(Frozen):
         """The position of the value that is spelled so, if there is one."""
         return self.value_set.positions.get(canonical(text))
 
-    def index(self, value: Value) -> int:
-        """The position of a value, or of its spelling, in the domain."""
+    def find(self, value: Value) -> int | None:
+        """The position of a value, or of its spelling, if the variable has it."""
         if type(value) is bool and self.is_boolean:
             return int(value)
         if type(value) is int and type(run := self.value_set.listed) is range and value in run:
             return value - run.start
         if type(value) is str and (known := self.value_set.positions.get(value)) is not None:
             return known
-        text = value_text(checked_value(self.name, value))
-        position = self.position(text)
+        return self.position(value_text(checked_value(self.name, value)))
+
+    def index(self, value: Value) -> int:
+        """The same, where a value that the variable lacks is an error."""
+        position = self.find(value)
         if position is None:
             what = f"'{shorten(self.name)}' has no value"
+            text = value_text(checked_value(self.name, value))
             raise OcfError(unknown(what, text, self.value_set.positions))
         return position
 
@@ -149,6 +153,9 @@ class Variable(Frozen):
 
 
 _variables = InternTable[Variable]()
+_set_name, _set_values, _set_is_boolean, _set_value_set = setters(
+    Variable, "name", "values", "is_boolean", "value_set"
+)
 
 
 def _checked_domain(name: str, domain: object) -> tuple[Value, ...]:

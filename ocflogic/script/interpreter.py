@@ -1,6 +1,7 @@
 """Running the statements of a script."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from ocflogic.script import session as sessions
@@ -12,6 +13,8 @@ from ocflogic.support.activity import working_on
 from ocflogic.support.deadline import time_limit
 from ocflogic.support.errors import OcfError, Undecided
 from ocflogic.syntax.statements import Statement
+
+_UNLIMITED = nullcontext()
 
 
 class Interpreter:
@@ -38,14 +41,14 @@ class Interpreter:
     def load(self, path: str, epsilon: float | None = None) -> None:
         """Start from the ranking in a file, as the statement `load` does."""
         working_on(f"loading {path}")
-        with time_limit(self._timeout):
+        with self._limited():
             self.session.replace(sessions.load(path, self.session.engine, epsilon))
 
     def run(self, source: str, file: str | None = None) -> Iterator[Reply]:
         """Run each statement as the answers are asked for."""
         groups = self.session.reader.groups(source, file, None if file else self._folder)
         while True:
-            with time_limit(self._timeout):
+            with self._limited():
                 group = next(groups, None)
             if group is None:
                 return
@@ -63,7 +66,7 @@ class Interpreter:
     def _ask(self, command: Command, instances: Sequence[Statement]) -> Reply:
         statement = _speaker(instances)
         try:
-            with time_limit(self._timeout):
+            with self._limited():
                 value = self._call(command, instances)
                 if statement.expected is None:
                     return Reply(statement, value)
@@ -75,20 +78,29 @@ class Interpreter:
             raise statement.locate(error) from None
 
     def _do(self, command: Command, calls: Sequence[Sequence[Statement]]) -> None:
-        with self.session.all_or_nothing(), time_limit(self._timeout):
-            for number, instances in enumerate(calls):
-                statement = _speaker(instances)
-                try:
-                    ranking = self._call(command, instances)
-                except OcfError as error:
-                    raise statement.locate(error) from None
-                if command.result is Result.RANKING:
-                    is_notable = (
-                        statement.binding or statement.label or statement.script.is_included
-                    )
-                    if is_notable and not command.together:
-                        ranking = ranking.annotate(origin(statement))
-                    self.session.advance(ranking, same_statement=number > 0)
+        checkpoint = self.session.checkpoint()
+        try:
+            with self._limited():
+                for number, instances in enumerate(calls):
+                    self._step(command, instances, is_first=number == 0)
+        except BaseException:
+            self.session.take_back(checkpoint)
+            raise
+
+    def _step(self, command: Command, instances: Sequence[Statement], is_first: bool) -> None:
+        try:
+            ranking = self._call(command, instances)
+        except OcfError as error:
+            raise _speaker(instances).locate(error) from None
+        if command.result is Result.RANKING:
+            statement = instances[0]
+            is_notable = statement.binding or statement.label or statement.script.is_included
+            if is_notable and not command.together:
+                ranking = ranking.annotate(origin(statement))
+            self.session.advance(ranking, same_statement=not is_first)
+
+    def _limited(self) -> AbstractContextManager[None]:
+        return _UNLIMITED if self._timeout is None else time_limit(self._timeout)
 
     def _call(self, command: Command, instances: Sequence[Statement]) -> Any:
         assert command.run is not None

@@ -1,13 +1,12 @@
 """What a script has built so far, and how to take it back."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.cost_table import Costs
 from ocflogic.logic.formula import Formula
+from ocflogic.logic.signature import Signature
 from ocflogic.ranking import Ranking
 from ocflogic.support import file_kinds
 from ocflogic.support.errors import OcfError, unknown
@@ -38,6 +37,9 @@ class _Undo(NamedTuple):
     replaced: Ranking | None
     network: "Network | None"
     earlier: "_Undo | None"
+
+
+_Checkpoint = tuple[Position | None, _Undo | None, bool, Signature]
 
 
 class Session:
@@ -138,15 +140,13 @@ class Session:
         """The ranking that `undo` would return to."""
         return self._earlier(1)[0].ranking
 
-    @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        """Return to the present ranking if a block fails."""
-        state = self._position, self._undo, self._has_started, self.reader.signature
-        try:
-            yield
-        except BaseException:
-            self._position, self._undo, self._has_started, self.reader.signature = state
-            raise
+    def checkpoint(self) -> _Checkpoint:
+        """What `take_back` needs to return to the present ranking."""
+        return self._position, self._undo, self._has_started, self.reader.signature
+
+    def take_back(self, checkpoint: _Checkpoint) -> None:
+        """Return to a checkpoint, after a statement has failed half-way."""
+        self._position, self._undo, self._has_started, self.reader.signature = checkpoint
 
     def _earlier(self, statements: int) -> tuple[Position, _Undo | None]:
         (ranking, network), undo, steps, done = self.position, self._undo, 0, 0

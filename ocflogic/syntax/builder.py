@@ -94,6 +94,11 @@ class FormulaBuilder(TermBuilder):
     def equal(self, left: Part, right: Part, sign: str = "=") -> Formula:
         """`left = right`. On the right, a word is a value if the variable on the left has it."""
         if (variable := self._as_variable(left)) is not None:
+            if type(right) is str and right[0] != '"' and right not in self.bound:  # the usual case
+                position = variable.value_set.positions.get(right)
+                if position is not None:
+                    equal = atom(variable, (position,))
+                    return equal if sign == "=" else negation(equal)
             return self._variable_equals(variable, right, sign)
         texts = [part for part in (left, right) if type(self._bound_value(part)) in (str, bool)]
         if not texts:
@@ -113,7 +118,7 @@ class FormulaBuilder(TermBuilder):
 
     def one_of(self, left: Part, members: Members) -> Formula:
         if (variable := self._as_variable(left)) is not None:
-            positions = [variable.position(value_text(value)) for value in members.values]
+            positions = list(map(variable.find, members.values))
             found = [position for position in positions if position is not None]
             is_empty_by_type = not found and positions and not isinstance(members.values[0], int)
             if len(found) < len(positions) and (members.spelled or is_empty_by_type):
@@ -144,8 +149,12 @@ class FormulaBuilder(TermBuilder):
 
     def _as_variable(self, part: Part) -> Variable | None:
         """The variable that a part stands for, or `None` if it is a number, an index or a term."""
-        if not isinstance(part, str) or part in self.bound or is_number(part):
+        if not isinstance(part, str) or part in self.bound:
             return part if isinstance(part, Variable) else None
+        if part[0].isalpha() and (variable := self.variables.get(part)) is not None:
+            return variable
+        if is_number(part):
+            return None
         if (defined := self.definition(part)) is not None:
             return defined if isinstance(defined, Variable) else None
         if part.isupper() and canonical(part) not in self.variables:
@@ -156,7 +165,7 @@ class FormulaBuilder(TermBuilder):
         if not isinstance(right, str):
             return comparison(variable, sign, self._side(right, sign))
         if right in self.bound:
-            position = variable.position(value_text(self.bound[right]))
+            position = variable.find(self.bound[right])
             if position is None and not _may_have(variable, self.ranges[right]):
                 cause = f"'{shorten(variable.name)}' has none of the values of '{right}'"
                 raise BadWord(cause, right)
@@ -196,7 +205,7 @@ def _may_have(variable: Variable, values: Sequence[Value]) -> bool:
     """Whether it makes sense to compare a variable with an index that has these values."""
     if variable.is_integer and type(values[0]) is int:
         return True
-    return any(variable.position(value_text(value)) is not None for value in values)
+    return any(variable.find(value) is not None for value in values)
 
 
 def _no_value(variable: Variable, token: str) -> OcfError:

@@ -14,7 +14,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge
@@ -23,7 +23,11 @@ from ocflogic.syntax.tables import load_tables, own_name
 from ocflogic.text import shorten
 
 END = "$END"
+_REMEMBERED_WORDS, _REMEMBERED_LENGTH = 20_000, 100
 _OPENING, _CLOSING = frozenset("({["), frozenset(")}]")
+
+# Maps each symbol to the next state or to a reduction.
+State: TypeAlias = dict[Any, Any]
 
 
 class Unfinished(OcfError):
@@ -87,6 +91,28 @@ class Reduction(NamedTuple):
     collapses: bool
 
 
+class _Shortcut:
+    """Stands for a rule that only passes its one part on, when the terminal `kind` is next.
+
+    Runs of such rules, as from a name up to a formula, are most of the work. Where a run ends
+    depends only on the state below it, so that state keeps the result, with the shortcut as key.
+    """
+
+    size = 1
+
+    def __init__(self, origin: str, kind: str) -> None:
+        self.origin, self._kind = origin, kind
+
+    def follow(self, below: State) -> State:
+        state: State = below[self.origin]
+        while type(action := state.get(self._kind)) is _Shortcut or (
+            type(action) is Reduction and (action.size, action.passed) == (1, 0)
+        ):
+            state = below[action.origin]
+        below[self] = state
+        return state
+
+
 class Grammar:
     """A grammar file and its tables. Its terminals must have no capturing groups."""
 
@@ -97,9 +123,9 @@ class Grammar:
         self._first_kind = re.compile("|".join(f"({p})" for _, p in self._terminals)).fullmatch
         self._literals = {kind: f"'{text}'" for kind, text in tables["literals"].items()}
         self._name = next(kind for kind, _ in self._terminals if own_name(kind) == "NAME")
+        self._known_kinds = {"": END}  # the terminal of each word that was seen lately
         reductions = [Reduction(*rule) for rule in tables["rules"]]
-        # A state maps each symbol to the next state or to a reduction.
-        states: list[dict[str, Any]] = [{} for _ in tables["states"]]
+        states: list[State] = [{} for _ in tables["states"]]
         for state, (shifts, complete) in zip(states, tables["states"], strict=True):
             for symbol, target in shifts.items():
                 state[symbol] = states[target]
@@ -133,6 +159,12 @@ class Grammar:
     def _terminal(self, word: str) -> str:
         match = self._first_kind(word)
         return self._terminals[match.lastindex - 1][0] if match and match.lastindex else "?"
+
+    def _checked_terminal(self, word: str) -> str:
+        kind = self._terminal(word)
+        if kind == self._name and not word.isascii() and (stray := stray_character(word)):
+            raise OcfError(stray)
+        return kind
 
     def matches(self, text: str) -> Iterator[re.Match[str]]:
         """The tokens as regular-expression matches, whose group 1 is the word."""
@@ -192,8 +224,10 @@ class Grammar:
 
         The keywords in `names` are tried as names first.
         """
-        kinds = dict.fromkeys(names, self._name)
+        kinds = dict.fromkeys(names, self._name) if names else self._known_kinds
         kinds[""] = END
+        if len(kinds) > _REMEMBERED_WORDS:
+            kinds = self._known_kinds = {"": END}
         deferred = builder.defers(words)
         state = self._starts[start]
         states = [state]
@@ -203,11 +237,9 @@ class Grammar:
             for index, word in enumerate(words):
                 kind = kinds.get(word)
                 if kind is None:
-                    kinds[word] = self._terminal(word)
-                    plain = word.isascii() or kinds[word] != self._name
-                    if not plain and (stray := stray_character(word)):
-                        raise OcfError(stray)
-                    kind = kinds[word]
+                    kind = self._checked_terminal(word)
+                    if len(word) <= _REMEMBERED_LENGTH:
+                        kinds[word] = kind
                 while True:
                     action = state.get(kind)
                     if type(action) is dict:
@@ -215,6 +247,9 @@ class Grammar:
                         states.append(state)
                         values.append(word)
                         break
+                    if type(action) is _Shortcut:
+                        state = states[-1] = states[-2].get(action) or action.follow(states[-2])
+                        continue
                     if action is None:
                         kind = self._other_kind(word, kind, state, builder)
                         if kind is None:
@@ -223,7 +258,7 @@ class Grammar:
                         continue
                     size, origin, passed, kept, method, collapses = action
                     if size == 1 and passed == 0:
-                        state = states[-1] = states[-2][origin]
+                        state[kind] = _Shortcut(origin, kind)
                         continue
                     base = len(values) - size
                     if passed is not None:
@@ -269,9 +304,7 @@ class Grammar:
         kinds = (kind for kind, _ in self._terminals if _advanced(states, kind) is not None)
         return {self._literals[k][1:-1] if k in self._literals else own_name(k) for k in kinds}
 
-    def _other_kind(
-        self, word: str, kind: str, state: Mapping[str, Any], builder: Builder
-    ) -> str | None:
+    def _other_kind(self, word: str, kind: str, state: State, builder: Builder) -> str | None:
         if word in builder.reserved:
             return None
         for name, pattern in self._terminals:
@@ -280,7 +313,7 @@ class Grammar:
         return None
 
     def _syntax_error(
-        self, words: Sequence[str], index: int, states: list[dict[str, Any]], builder: Builder
+        self, words: Sequence[str], index: int, states: list[State], builder: Builder
     ) -> tuple[str, int]:
         if diagnosis := builder.diagnose(words, index):
             return diagnosis
@@ -323,10 +356,10 @@ def _stands(word: str, words: Sequence[str], index: int) -> bool:
     return joined.startswith(word.replace(", ", ","))
 
 
-def _advanced(states: list[dict[str, Any]], kind: str) -> list[dict[str, Any]] | None:
+def _advanced(states: list[State], kind: str) -> list[State] | None:
     """The stack of states after a terminal, if that could come next. LALR's rows list too many."""
     stack = states.copy()
-    while isinstance(action := stack[-1].get(kind), Reduction):
+    while isinstance(action := stack[-1].get(kind), Reduction | _Shortcut):
         del stack[len(stack) - action.size :]
         stack.append(stack[-1][action.origin])
     return None if action is None else [*stack, action]

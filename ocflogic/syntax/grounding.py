@@ -45,14 +45,13 @@ class GroundingBuilder(Builder):
 
     def __init__(self) -> None:
         self.bound: dict[str, Value] = {}  # the value of each index
-        self.ranges: dict[str, Sequence[Value]] = {}  # and all that it runs through
-        self._programs: dict[int, list[_Call]] = {}
-        self._symbols_left = 0
 
     def defers(self, words: Sequence[str]) -> bool:
         return not _BINDING_WORDS.isdisjoint(words)
 
     def evaluate(self, tree: Tree) -> Any:
+        self.ranges: dict[str, Sequence[Value]] = {}  # all that each index runs through
+        self._programs: dict[int, list[_Call]] = {}
         self._symbols_left = limits.GROUND_SYMBOLS
         try:
             if max(self._estimate(tree, end, 0) for end in (0, -1)) > limits.GROUND_SYMBOLS:

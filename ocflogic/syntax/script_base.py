@@ -60,7 +60,9 @@ def read_base(text: str, file: str | None) -> ScriptBase:
 def rule_entry(statement: Statement) -> Entry[Conditional]:
     """The rule that a `rule` statement states."""
     query = statement.arguments[0]
-    strength = natural_number(statement.options.get("strength", 1), "a rule's strength", 1)
+    strength = statement.options.get("strength", 1)
+    if strength != 1:
+        strength = natural_number(strength, "a rule's strength", 1)
     rule = query if isinstance(query, Conditional) else Conditional(query)
     return Entry(rule, strength, *_place(statement))
 

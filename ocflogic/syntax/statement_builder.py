@@ -1,8 +1,7 @@
 """From the rules of `grammar/script.lark` to the arguments and options of a statement."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from ocflogic.logic.conditional import Conditional
@@ -72,18 +71,16 @@ class StatementBuilder(FormulaBuilder):
         self.declared_sorts: dict[str, tuple[Value, ...]] = {}
         super().__init__(self.declared, self.defined, self.declared_sorts)
 
-    @contextmanager
-    def all_or_nothing(self) -> Iterator[None]:
-        """Take back what a block has declared if it fails, so that a mistake changes nothing."""
+    def checkpoint(self) -> tuple[int, int, int]:
+        """How much has been declared."""
+        return len(self.declared), len(self.defined), len(self.declared_sorts)
+
+    def take_back(self, checkpoint: tuple[int, int, int]) -> None:
+        """Forget what was declared since then, so that a statement that fails changes nothing."""
         tables: list[dict[str, Any]] = [self.declared, self.defined, self.declared_sorts]
-        sizes = list(map(len, tables))
-        try:
-            yield
-        except BaseException:
-            for table, size in zip(tables, sizes, strict=True):
-                while len(table) > size:
-                    table.popitem()
-            raise
+        for table, size in zip(tables, checkpoint, strict=True):
+            while len(table) > size:
+                table.popitem()
 
     def diagnose(self, words: Sequence[str], index: int) -> tuple[str, int] | None:
         found, before = words[index], words[max(0, index - 1)]

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
 from ocflogic.logic.signature import Signature
 from ocflogic.support import limits
-from ocflogic.support.errors import OcfError, TooLarge
+from ocflogic.support.errors import OcfError, TooLarge, Undecided
 from ocflogic.support.files import read_text
 from ocflogic.syntax.statement_builder import (
     Instance,
@@ -114,9 +115,7 @@ class ScriptReader:
             line += script.text.count("\n", counted_to, starts[0])
             counted_to = starts[0]
             words[0] = words[0].lower()
-            instances = self._parse(words, starts, script)
-            first = Statement(words[0], [], {}, None, None, "", "", script, starts[0], line)
-            group = _instances(first, instances, words, starts)
+            group = _instances(self._parse(words, starts, script), words, starts, script, line)
             if words[0] == "include":
                 for statement in group:
                     yield from self._read([*scripts, _included(statement, scripts)])
@@ -130,21 +129,22 @@ class ScriptReader:
             return error.at(script.text, starts[index], script.file)
 
         def parse(names: Sequence[str] = ()) -> Any:
-            with builder.all_or_nothing():
+            checkpoint = builder.checkpoint()
+            try:
                 return grammar.parse_words(words, "statement", builder, locate, names)
+            except BaseException:
+                builder.take_back(checkpoint)
+                raise
 
         try:
             return list(parse())
-        except TooLarge:
+        except (TooLarge, Undecided):
             raise
         except OcfError as error:
             # No keyword is reserved, so `count expect` may ask about a variable of that name.
-            keywords = {"for", *grammar.keywords()}.intersection(words[1:])
-            try:
-                if keywords:
-                    return list(parse(sorted(keywords - {words[0]})))
-            except OcfError:
-                pass
+            if keywords := {"for", *grammar.keywords()}.intersection(words[1:]) - {words[0]}:
+                with suppress(OcfError):
+                    return list(parse(sorted(keywords)))
             raise error from None
 
 
@@ -156,21 +156,21 @@ def _logical_lines(script: Script) -> Iterator[tuple[list[str], Sequence[int]]]:
 
 
 def _instances(
-    first: Statement, instances: list[Instance], words: list[str], starts: Sequence[int]
+    instances: list[Instance], words: list[str], starts: Sequence[int], script: Script, line: int
 ) -> list[Statement]:
-    """The statements that differ from `first` by their parts."""
     group, text = [], ""
-    for parts, binding in instances:
-        arguments = [part for part in parts if type(part) is not Option]
-        try:
-            options = named_options([part for part in parts if type(part) is Option])
-        except OcfError as error:
-            raise first.locate(error) from None
+    for arguments, binding in instances:
+        options: dict[str, Any] = {}
+        if Option in map(type, arguments):
+            try:
+                options = named_options([part for part in arguments if type(part) is Option])
+            except OcfError as error:
+                raise error.at(script.text, starts[0], script.file) from None
+            arguments = [part for part in arguments if type(part) is not Option]
         label, expected = options.pop("label", None), options.pop("expect", None)
-        text = text or _text(first.script.text, words, starts, expected is not None)
-        group.append(
-            Statement(first.command, arguments, options, label, expected, binding, text, *first[7:])
-        )
+        text = text or _text(script.text, words, starts, expected is not None)
+        parsed = words[0], arguments, options, label, expected, binding
+        group.append(Statement(*parsed, text, script, starts[0], line))
     return group
 
 

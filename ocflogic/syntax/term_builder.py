@@ -1,6 +1,6 @@
 """From the words of names, indices, sets and arithmetic to values and integer terms."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import chain
 from typing import TypeAlias
 
@@ -200,15 +200,24 @@ class TermBuilder(GroundingBuilder):
     def values(self, *items: Part | Members) -> Members:
         if len(items) == 1 and isinstance(items[0], Members):
             return items[0]
-        if len(items) == 2 and all(word in items for word in ("false", "true")):
+        if len(items) == 2 and "true" in items and "false" in items:
             return Members([False, True], spelled=True)
         values: list[Value] = []
         spelled = True
         for item in items:
-            members = item if isinstance(item, Members) else self._member(item)
-            values += members.values
-            spelled &= members.spelled
-            _check_size(len(values))
+            if isinstance(item, Members):
+                values += item.values
+                spelled &= item.spelled
+                _check_size(len(values))
+            elif isinstance(item, str) and item not in self.bound:
+                # A number only if it is spelled as one prints; so `007` stays text.
+                values.append(read_integer(item) if is_integer_text(item) else unquote(item))
+            elif isinstance(item, str | int):
+                values.append(self.bound[item] if isinstance(item, str) else item)
+                spelled = False
+            else:
+                raise OcfError("a set lists values, and cannot depend on variables")
+        _check_size(len(values))
         return Members(values, spelled)
 
     def span(self, first: Part, last: Part) -> Members:
@@ -220,17 +229,6 @@ class TermBuilder(GroundingBuilder):
             raise BadWord(f"the range {shorten(f'{first}..{last}')} is empty", str(first))
         _check_size(high - low + 1)
         return Members(range(low, high + 1), spelled)
-
-    def _member(self, item: Part) -> Members:
-        if isinstance(item, int):
-            return Members([item], spelled=False)
-        if not isinstance(item, str):
-            raise OcfError("a set lists values, and cannot depend on variables")
-        if item in self.bound:
-            return Members([self.bound[item]], spelled=False)
-        # A number only if it is spelled as one prints; so `007` stays text.
-        value: Sequence[Value] = [read_integer(item) if is_integer_text(item) else unquote(item)]
-        return Members(value, spelled=True)
 
 
 def _check_size(count: int) -> None:
