@@ -41,10 +41,11 @@ from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Signature, as_signature
 from ocflogic.ranking import Ranking
 from ocflogic.ranking.core import Variables
+from ocflogic.ranking.operators.c_revision.strengths import checked_strength, gives_strengths
 from ocflogic.support.deadline import time_limit
 from ocflogic.support.errors import OcfError, Undecided
 from ocflogic.support.files import Path, path_text, read_text, write_atomically
-from ocflogic.support.integers import as_integer, natural_number
+from ocflogic.support.integers import natural_number
 from ocflogic.support.markup import html_table
 from ocflogic.syntax.parsing import Source, as_conditional, as_formula, as_list
 from ocflogic.text import counted, printable, shorten
@@ -100,10 +101,10 @@ class BeliefBase:
         if isinstance(rules, BeliefBase):
             facts = [*rules.facts, *facts]
             strengths = rules.strengths if strengths is None else strengths
-        elif isinstance(rules, Mapping) and not self._is_world(listed[0]):
+        elif gives_strengths(rules, self.signature):
             if strengths is not None:
                 raise OcfError("give the strengths either as a mapping or as strengths=, not both")
-            listed, strengths = list(rules), list(listed[0].values())
+            listed, strengths = list(rules), list(rules.values())
         conditionals = tuple(map(self._conditional, listed))
         formulas = tuple(as_formula(self._parsed(fact), self.signature) for fact in facts)
         given = [] if strengths is None else as_list(strengths)
@@ -116,7 +117,7 @@ class BeliefBase:
             self.signature,
             conditionals,
             formulas,
-            tuple(natural_number(strength, "a rule's strength", 1) for strength in given),
+            tuple(map(checked_strength, conditionals, given)),
             None if name is None else str(name),
             partial(tuple, written),
         )
@@ -536,15 +537,6 @@ class BeliefBase:
 
     def _located(self) -> tuple[Rule, ...]:
         return self._contents.located(range(len(self._contents.conditionals)))
-
-    def _is_world(self, rules: Mapping[object, object]) -> bool:
-        """Whether a mapping gives variables their values, and not rules their strengths."""
-        by_name = self.signature.by_name
-        variables = (by_name.get(key) if isinstance(key, str) else None for key in rules)
-        return bool(rules) and all(
-            variable is not None and (not variable.is_boolean or as_integer(value) is None)
-            for variable, value in zip(variables, rules.values(), strict=True)
-        )
 
     def _parsed(self, source: QuerySource) -> Source:
         if isinstance(source, WrittenQuery):

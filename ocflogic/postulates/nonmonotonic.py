@@ -82,7 +82,7 @@ class InferenceCounterExample(GridReport):
             >>> from ocflogic import check_inference
             >>> report = check_inference(lambda base, query: False, samples=1)
             >>> report["reflexivity"].counter_example.cells()
-            [['query', 'follows'], ['(false | false)', 'no']]
+            [['query', 'follows'], ['(true | true)', 'no']]
         """
         rows = ([str(query), "yes" if follows else "no"] for query, follows in self.answers)
         return [["query", "follows"], *rows]
@@ -94,7 +94,7 @@ class InferenceCounterExample(GridReport):
             >>> from ocflogic import check_inference
             >>> report = check_inference(lambda base, query: False, samples=1)
             >>> report["reflexivity"].counter_example.data()
-            {'rules': [], 'answers': [{'query': '(false | false)', 'follows': False}]}
+            {'rules': [], 'answers': [{'query': '(true | true)', 'follows': False}]}
         """
         answers: Data = [
             {"query": str(query), "follows": follows} for query, follows in self.answers
@@ -165,19 +165,31 @@ class _Relation:
             refused += None in answers
             cases += None not in answers and answers[:-1] == breaking[:-1]
             if answers == breaking:
-                shown = list(zip(map(self._query, claims), breaking, strict=True))
-                return Verdict(cases, refused, InferenceCounterExample(self._base, shown))
+                return Verdict(cases, refused, self._example(claims, breaking))
         return Verdict(cases, refused)
 
     def smallest(self, name: str) -> InferenceCounterExample | None:
-        """A counter-example that remains when rules are dropped for as long as one does."""
+        """The shortest counter-example, after rules are dropped for as long as one remains."""
         rules = list(self._base.rules)
         for index in range(len(rules)):
             base = BeliefBase(self._base.signature, rules[:index] + rules[index + 1 :])
             fewer = _Relation(self._system, base, self._space, self._blocks)
             if fewer.verdict(name).counter_example is not None:
                 return fewer.smallest(name)
-        return self.verdict(name).counter_example
+        if name == _INCLUSION:
+            return self._inclusion().counter_example
+        examples = (
+            self._example(claims, breaking)
+            for claims, breaking in _instances(name)
+            if tuple(map(self._answer, claims)) == breaking
+        )
+        return min(examples, key=lambda found: sum(len(str(q)) for q, _ in found.answers))
+
+    def _example(
+        self, claims: Sequence[_Claim], answers: Sequence[bool]
+    ) -> InferenceCounterExample:
+        shown = zip(map(self._query, claims), answers, strict=True)
+        return InferenceCounterExample(self._base, list(shown))
 
     def _inclusion(self) -> Verdict[InferenceCounterExample]:
         base = self._base

@@ -83,3 +83,14 @@ def test_why_names_the_falsified_rules(system):
                 if witness.rank < math.inf:
                     named = {int(r.text.split()[2].rstrip(":")) - 1 for r in witness.reasons}
                     assert named == brute.broken(brute.worlds.index(witness.world))
+
+
+def test_no_line_of_the_picture_passes_behind_another_box():
+    """A line that did would show an order between worlds that System W does not compare."""
+    for base in (WINGS, *(base for base, _, _ in random_cases(range(6)))):
+        figure = base.order().picture().figure
+        [axes] = figure.axes
+        boxes = [text.get_window_extent() for text in axes.texts[:-1]]
+        for line in axes.lines:
+            path = line.get_path().transformed(axes.transData)
+            assert sum(path.intersects_bbox(box, filled=False) for box in boxes) == 2

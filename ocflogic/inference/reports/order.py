@@ -1,13 +1,12 @@
 """System W's partial order of worlds, as a Hasse diagram."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import groupby
-from statistics import fmean
 from typing import NamedTuple
 
 from ocflogic.inference.contents import Contents
 from ocflogic.inference.reports.all_worlds import judged_worlds, short_name
+from ocflogic.inference.reports.hasse import Box, draw
 from ocflogic.inference.search.reasoner import Reasoner
 from ocflogic.inference.systems.w import beats, heights
 from ocflogic.ranking.queries.worlds import World
@@ -20,7 +19,6 @@ from ocflogic.support.report import Data, Report
 from ocflogic.text import printable, shorten
 
 _SHOWN_WORLDS = 6  # in each node
-_LINE_INCHES, _LETTER_INCHES = 0.16, 0.078
 
 
 class _Node(NamedTuple):
@@ -116,36 +114,11 @@ class WorldOrder(Report):
             >>> picture = BeliefBase(["a", "b"], ["a", "b"]).order().picture()
             >>> _ = picture.figure.suptitle("Two independent rules")
         """
-        labels = [[self._title(node), *_worlds(node, "¬")] for node in self._nodes]
-        step = _LETTER_INCHES * max(len(line) for label in labels for line in label) + 0.45
-        xs: dict[int, float] = {}
-        ys: dict[int, float] = {}
-        top = 0.0
-        for _, members in groupby(range(len(labels)), lambda index: self._nodes[index].height):
-            # Under the mean of the nodes below them, nodes have few crossing lines.
-            row = sorted(
-                members, key=lambda i: fmean([xs[j] for j in self._nodes[i].better] or [0])
-            )
-            room = _LINE_INCHES * max(len(labels[index]) for index in row) + 0.65
-            for place, index in enumerate(row):
-                xs[index], ys[index] = (place - (len(row) - 1) / 2) * step, top + room / 2
-            top += room
-        half = max(xs.values()) + step / 2
-        drawing = Drawing(2 * half, top)
-        axes = drawing.figure.add_axes((0, 0, 1, 1), xlim=(-half, half), ylim=(0, top))
-        axes.set_axis_off()
-        box = {"boxstyle": "round", "facecolor": "#f4f6f8", "edgecolor": "#667788"}
-        write = partial(axes.text, fontsize=9, family="monospace", parse_math=False)
-        for index, node in enumerate(self._nodes):
-            write(
-                xs[index], ys[index], "\n".join(labels[index]), ha="center", va="center", bbox=box
-            )
-            bottom = ys[index] - _LINE_INCHES * len(labels[index]) / 2
-            for low in node.better:
-                ends = (xs[low], xs[index]), (ys[low] + _LINE_INCHES * len(labels[low]) / 2, bottom)
-                axes.plot(*ends, color="#667788", linewidth=1, zorder=0)
-        write(half, 0, "\n".join(map(printable, self._legend())), va="bottom")
-        return drawing
+        boxes = [
+            Box(node.height, [self._title(node), *_worlds(node, "¬")], node.better)
+            for node in self._nodes
+        ]
+        return draw(boxes, "\n".join(map(printable, self._legend())))
 
     def save(self, path: Path) -> None:
         """Write `picture()` to a `.png`, `.svg` or `.pdf` file.

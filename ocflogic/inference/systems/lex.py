@@ -10,7 +10,7 @@ class Lexicographic(RankingSystem):
     """The lexicographic closure (Lehmann)."""
 
     name = "lex"
-    aliases = ("lexicographic",)
+    aliases = ("lexicographic", "lexicographic-closure")
     title = "lexicographic inference"
     definition = (
         "AB has a better world than A¬B, where worlds are compared by how many rules they "

@@ -11,11 +11,12 @@ from ocflogic.logic.formula import Formula, conjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.operators.c_revision.pareto import minimal_impacts
 from ocflogic.ranking.operators.c_revision.settling import Goal, include_needed
+from ocflogic.ranking.operators.c_revision.strengths import checked_strength, gives_strengths
 from ocflogic.ranking.operators.classic import constrain
 from ocflogic.ranking.operators.refusal import Refused
 from ocflogic.ranking.operators.table import Options
 from ocflogic.support.errors import OcfError
-from ocflogic.support.integers import as_integer, natural_number, within_limit
+from ocflogic.support.integers import as_integer, within_limit
 from ocflogic.support.iterators import GuardedIterator
 from ocflogic.syntax.parsing import Source, as_conditional, as_formula, as_list
 from ocflogic.syntax.printing import query_preview
@@ -46,10 +47,9 @@ class CRevision:
         gamma_plus: Gammas = None,
         gamma_minus: Gammas = None,
     ) -> None:
-        self._goals = [
-            Goal.of(as_conditional(source, signature), natural_number(strength, "a strength", 1))
-            for source, strength in _with_strengths(conditionals, signature)
-        ]
+        given = _with_strengths(conditionals, signature)
+        rules = ((as_conditional(source, signature), strength) for source, strength in given)
+        self._goals = [Goal.of(rule, checked_strength(rule, strength)) for rule, strength in rules]
         self.conditionals = [goal.conditional for goal in self._goals]
         facts: Sequence[Formula] = conditionals.facts if _is_base(conditionals) else ()
         self._facts = [as_formula(fact, signature) for fact in facts]
@@ -129,21 +129,9 @@ def _is_base(given: object) -> TypeGuard[_Base]:
 def _with_strengths(given: Conditionals, signature: Signature) -> Iterable[tuple[Source, object]]:
     if _is_base(given):
         return zip(given.rules, given.strengths, strict=True)
-    if isinstance(given, Mapping) and not _is_world(given.items(), signature):
+    if gives_strengths(given, signature):
         return given.items()
     return ((source, 1) for source in as_list(given))
-
-
-def _is_world(items: Iterable[tuple[object, object]], signature: Signature) -> bool:
-    """Whether a mapping gives values to variables, and not strengths to conditionals."""
-    variables = signature.by_name
-    gives_value = [
-        isinstance(key, str)
-        and key in variables
-        and (not variables[key].is_boolean or as_integer(value) is None)
-        for key, value in items
-    ]
-    return bool(gives_value) and all(gives_value)
 
 
 def _integer(value: object, name: str) -> int:
