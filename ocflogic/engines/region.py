@@ -237,8 +237,7 @@ class Region:
         return [self._problem(touched, worlds)]
 
     def _touched(self, worlds: Formula) -> dict[Variable, None]:
-        keys = self._keys
-        return {keys[variable]: None for variable in worlds.variables if variable in keys}
+        return dict.fromkeys(filter(None, map(self._keys.get, worlds.variables)))
 
     def _problem(self, keys: Collection[Variable], worlds: Formula) -> Problem:
         if len(keys) == 1:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush, merge
-from itertools import count, product
+from itertools import count, product, repeat
 from operator import itemgetter
 
 from ocflogic.engines.protocol import Marginal
@@ -115,7 +115,7 @@ class SatEngine(SymbolicEngine):
                     return None
                 rank += solution.cost
                 world |= solution.world()
-        return tuple([world.get(variable, 0) for variable in variables]), rank
+        return tuple(map(world.get, variables, repeat(0))), rank
 
     def _rows(
         self, region: Region, worlds: Formula, variables: Sequence[Variable]

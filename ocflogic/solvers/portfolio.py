@@ -225,4 +225,4 @@ def _has_small_weights(problem: Problem) -> bool:
 
 
 def _suits_elimination(problem: Problem) -> bool:
-    return _has_small_weights(problem) or CostTable in map(type, problem.terms)
+    return CostTable in map(type, problem.terms) or _has_small_weights(problem)

@@ -2,7 +2,7 @@
 
 import math
 import random
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from ocflogic.logic.formula import assignment
 from ocflogic.solvers import toulbar2
 from ocflogic.solvers.clause_counter import count_clause_models
 from ocflogic.solvers.elimination.cost_network import CostNetwork
+from ocflogic.solvers.elimination.ordering import elimination_order
 from ocflogic.solvers.hardening import Hardening
 from ocflogic.solvers.problem import OutOfWork, Problem
 
@@ -136,3 +137,26 @@ def test_the_manual_lists_every_engine():
     manual = (Path(__file__).parents[2] / "docs" / "rankings.md").read_text("utf-8")
     for name, (_, method, suits) in ENGINE_TABLE.items():
         assert f"| `{name}` | {method} | {suits} |" in manual
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_elimination_order_always_takes_a_variable_of_least_fill(seed):
+    rng = random.Random(seed)
+    sizes = [rng.randint(2, 5) for _ in range(14)]
+    scopes = [rng.sample(range(14), rng.randint(1, 3)) for _ in range(18)]
+    edges = {frozenset(pair) for scope in scopes for pair in combinations(scope, 2)}
+    left = set(range(14))
+
+    def around(variable):
+        return {x for x in left if frozenset((x, variable)) in edges}
+
+    def fill(variable):
+        pairs = combinations(around(variable), 2)
+        return sum(sizes[a] * sizes[b] for a, b in pairs if frozenset((a, b)) not in edges)
+
+    for variable, neighbours in elimination_order(sizes, scopes, math.inf).steps:
+        assert neighbours == around(variable)
+        assert fill(variable) == min(map(fill, left))
+        edges |= set(map(frozenset, combinations(neighbours, 2)))
+        left.remove(variable)
+    assert not left

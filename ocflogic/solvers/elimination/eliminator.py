@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import filterfalse
 
 from ocflogic.logic.cost_table import CostTerm
 from ocflogic.logic.formula import (
@@ -28,7 +29,8 @@ Marginals = dict[Variable, list[int | None]]
 _Search = Callable[["Eliminator", Evidence, float], tuple[int, list[int]] | None]
 
 # Estimates of microseconds. They only decide which method answers, never what the answer is.
-_FOR_A_CELL, _FOR_A_VARIABLE, _TO_PLAN_A_VARIABLE = 0.003, 5, 200
+_FOR_A_CELL, _FOR_A_VARIABLE = 0.003, 5
+_TO_ORDER_A_VARIABLE, _TO_PLAN_A_VARIABLE = 30, 200
 _MOST_ATTEMPTS, _BEST_GAIN = 8, 3
 _MOST_SEARCHED, _LARGEST_MINI_BUCKET = 1000, 2**20  # variables, and cells
 _MOST_LISTED = 1000  # optimal worlds
@@ -173,7 +175,7 @@ class Eliminator:
         while self._tree is None and self._attempts < _MOST_ATTEMPTS:
             # Another order is worth a try while all the tries cost less than one query.
             cells = self._order.cells if self._order else most
-            price = (self._attempts + 1) * _TO_PLAN_A_VARIABLE * variables
+            price = (self._attempts + 1) * _TO_ORDER_A_VARIABLE * variables
             if price > min(work / 4, cells * per_cell) or cells > affordable:
                 break
             self._attempts += 1
@@ -204,4 +206,7 @@ class Eliminator:
         return self._world(found.best(), cube)
 
     def _world(self, positions: list[int], cube: Cube) -> dict[Variable, int]:
-        return {v: min(allowed) for v, allowed in cube.items()} | self._network.world(positions)
+        world = self._network.world(positions)
+        for variable in filterfalse(world.__contains__, cube):
+            world[variable] = min(cube[variable])
+        return world

@@ -14,6 +14,7 @@ import math
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
+from operator import mod
 from typing import Any
 
 import numpy as np
@@ -161,7 +162,8 @@ def _clusters(network: CostNetwork, order: Order, position: dict[int, int]) -> l
         cluster = _Cluster(own, separator, network.cells(own + separator))
         for child in waiting.pop(variable, ()):
             joined = cluster.cells * network.cells(child.own)
-            if joined <= max(_MERGED_CELLS, child.cells) and len(own) + len(child.own) < 30:
+            is_cheap = joined <= _MERGED_CELLS or joined <= child.cells <= 4 * _MERGED_CELLS
+            if is_cheap and len(own) + len(child.own) < 30:
                 own += child.own
                 cluster.cells = joined
                 cluster.children += child.children
@@ -311,7 +313,11 @@ def _row(world: list[int], cluster: _Cluster, result: _Result) -> Array:
     if cluster.cells <= _KEPT_CELLS:
         row: Array = result.parts[0][index]
         return row
-    return added([np.broadcast_to(part, result.shape)[index] for part in result.parts])
+    # A large cluster has one variable of its own, and a part has size 1 on the axes that it lacks.
+    row = np.zeros(result.shape[0], result.message.dtype)
+    for part in result.parts:
+        row += part[(_ALL, *map(mod, index[1:-1], part.shape[1:]))].ravel()
+    return row
 
 
 def _assign(world: list[int], cluster: _Cluster, result: _Result, cell: int) -> None:

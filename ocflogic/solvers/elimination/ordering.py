@@ -3,17 +3,19 @@
 Eliminating a variable makes one array over it and its neighbours, and leaves these neighbours
 connected to each other. The order decides how large the arrays get, and finding the best is hard.
 A greedy choice does well: take the variable that adds the fewest new connections ("min-fill").
+A connection weighs the product of its variables' domain sizes. Each variable's *fill*, the weight
+that eliminating it would add, is computed once and then corrected as connections come and go.
 """
 
 import math
 import random
 from collections.abc import Iterable, Sequence
-from heapq import heapify, heappop, heappush
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from ocflogic.support.deadline import check_deadline
 
-_HUB = 48  # a variable with more neighbours is not worth a closer look
+_HUB = 48  # no array has more axes, so beyond that many neighbours only their number counts
 
 
 class Order(NamedTuple):
@@ -32,7 +34,7 @@ def elimination_order(
 ) -> Order | None:
     """An order for all variables, or for those `among`; `None` if it passes `most_cells`.
 
-    Attempt 0 is quick. Later ones weigh connections by the sizes of the domains, and add noise.
+    Attempts after the first add noise to the choices.
     """
     size_of = sizes.__getitem__
     neighbours: list[set[int]] = [set() for _ in sizes]
@@ -43,55 +45,89 @@ def elimination_order(
             neighbours[variable].update(scope)
     for variable, around in enumerate(neighbours):
         around.discard(variable)
-    noise = random.Random(attempt).random if attempt > 1 else None
+    # Each connection belongs to the array of whichever of its ends goes first.
+    if among is None and sum(map(len, neighbours)) > 2 * len(sizes) * math.log2(most_cells + 1):
+        return None
+    noise = random.Random(attempt).random
+    widths = [sum(map(size_of, around)) for around in neighbours]
+    fills = [0] * len(sizes)
+    for variable, around in enumerate(neighbours):
+        if len(around) > 1:
+            if len(around) > _HUB:
+                check_deadline()
+            width, twice = widths[variable], 0
+            for x in around:
+                twice += sizes[x] * (width - sizes[x] - sum(map(size_of, around & neighbours[x])))
+            fills[variable] = twice // 2
 
-    def fill_of(variable: int) -> int:
-        """Twice the weight of the connections that eliminating it would add."""
-        around = neighbours[variable]
-        if len(around) < 2 or len(around) > _HUB:
-            return 0 if len(around) < 2 else len(around) << 100
-        if not attempt:
-            return sum([len(around - neighbours[other]) for other in around]) - len(around)
-        return sum(
-            [sizes[x] * (sum(map(size_of, around - neighbours[x])) - sizes[x]) for x in around]
-        )
+    waiting: dict[int, tuple[float, int, int]] = {}
+    queue: list[tuple[float, int, int]] = []
+    has_fills = True
 
-    fills = {x: fill_of(x) for x in (range(len(sizes)) if among is None else among)}
-    queue = [(float(fill), len(neighbours[x]), x, fill) for x, fill in fills.items()]
-    heapify(queue)
+    def rate(variables: Iterable[int]) -> None:
+        for x in variables:
+            degree = len(neighbours[x])
+            fill = fills[x] if has_fills and degree <= _HUB else math.inf
+            waiting[x] = entry = fill * (1 + 0.3 * noise()) if attempt else fill, degree, x
+            heappush(queue, entry)
+
+    rate(range(len(sizes)) if among is None else among)
     steps, cells = [], 0
-    while queue:
-        _, _, variable, fill = heappop(queue)
-        if fills.get(variable) != fill:
+    while waiting:
+        fill, _, variable = entry = heappop(queue)
+        if waiting.get(variable) is not entry:
             continue
-        del fills[variable]
-        around = neighbours[variable]
+        del waiting[variable]
+        around, size = neighbours[variable], sizes[variable]
         steps.append((variable, around))
-        cells += sizes[variable] * math.prod(map(size_of, around))
+        cells += size * math.prod(map(size_of, around))
         if cells > most_cells:
             return None
-        changed = set(around)
-        for other in around:
-            theirs = neighbours[other]
-            theirs.discard(variable)
-            if len(around) > 1:
-                if fill and attempt and len(theirs) <= _HUB and len(around - theirs) > 1:
-                    changed |= theirs
-                theirs |= around
-                theirs.discard(other)
-        if fill:
+        changed = around
+        if fill == math.inf:
+            has_fills = False
             check_deadline()
-        for other in changed:
-            if (old := fills.get(other)) is None:
-                continue
-            theirs = neighbours[other]
-            if fill or attempt or not 3 < len(theirs) < _HUB:
-                new = fill_of(other)
-            else:  # With no connection added, it only loses those that the variable lacked.
-                new = max(0, old - 2 * len(theirs - around))
-            if new != old:
-                fills[other] = new
-                heappush(
-                    queue, (new * (1 + 0.3 * noise()) if noise else new, len(theirs), other, new)
-                )
+            for other in around:
+                neighbours[other] |= around
+                neighbours[other].discard(other)
+        elif fill:
+            check_deadline()
+            changed = around | _connect(around, neighbours, sizes, widths, fills)
+        for other in around:
+            # It no longer lacks the connections from this variable to its other neighbours.
+            neighbours[other].discard(variable)
+            widths[other] -= size
+            fills[other] -= size * (widths[other] - widths[variable] + sizes[other])
+        rate(waiting.keys() & changed)
     return Order(steps, cells)
+
+
+def _connect(
+    clique: set[int],
+    neighbours: list[set[int]],
+    sizes: Sequence[int],
+    widths: list[int],
+    fills: list[int],
+) -> set[int]:
+    """Add the connections that a clique lacks. The result has those whose fill has fallen.
+
+    A variable's width is the sum of its neighbours' sizes.
+    """
+    relieved: set[int] = set()
+    for a in clique:
+        of_a, size_a = neighbours[a], sizes[a]
+        for b in clique - of_a:
+            if b != a:
+                of_b, size_b = neighbours[b], sizes[b]
+                common, weight, shared = of_a & of_b, size_a * size_b, 0
+                for x in common:
+                    fills[x] -= weight
+                    shared += sizes[x]
+                relieved |= common
+                fills[a] += size_b * (widths[a] - shared)
+                fills[b] += size_a * (widths[b] - shared)
+                widths[a] += size_b
+                widths[b] += size_a
+                of_a.add(b)
+                of_b.add(a)
+    return relieved
