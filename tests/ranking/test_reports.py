@@ -131,3 +131,19 @@ def test_two_rankings_side_by_side():
     assert table.rows == [({"<a>": True}, (0, 1)), ({"<a>": False}, (math.inf, 0))]
     assert "<a>" not in table._repr_html_()
     assert r"50\%" in table.latex()
+
+
+def test_a_difference_leaves_the_constraints_of_a_model_unsaid(engine):
+    tables = [
+        (["rain", "wet"], [[0, 1], [math.inf, 0]]),
+        (["wet", "slip"], [[0, math.inf], [1, 0]]),
+    ]
+    k = Ranking.from_tables(["rain", "wet", "slip"], tables, engine)
+    assert str(k.condition("not slip").difference()) == "ruled out: slip"
+    revised = k.revise("slip", 2, "shenoy")
+    assert str(revised.difference()) == "up by 2: not slip"
+    ((_, worlds),) = revised.difference().shifts
+    assert Ranking.uniform(k.signature).count(worlds) == k.count("not slip") == 3
+    # Only impossible worlds break this, so nothing moves.
+    assert not k.combine(Ranking.from_weights(k.signature, {"rain and not wet": 5})).difference(k)
+    assert k.constrain("rain -> wet") == k

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.components import variables_of
 from ocflogic.logic.cost_table import CostTable, CostTerm
-from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction, conjuncts
+from ocflogic.logic.formula import FALSE, TRUE, Formula, Relation, conjunction, conjuncts
 from ocflogic.logic.signature import Signature, world_count
 from ocflogic.ranking.queries.belief_set import readable
 from ocflogic.ranking.reports.previews import LINE, distinct_previews, term_preview
@@ -20,7 +21,9 @@ from ocflogic.text import abbreviated
 _MOST_SHIFTS = 8
 _SHOWN_TERMS = 30
 # Up to so many terms or worlds, the worlds that moved alike have formulas that are found at once.
-_FEW_TERMS, _FEW_WORLDS = 4, 4096
+_FEW_TERMS, _FEW_WORLDS, _SMALL_TERM = 4, 4096, 1000
+_MANY_CONSTRAINTS = 30
+_MOST_LEVELS = 64  # that are looked at, with those that only impossible worlds have
 
 
 class Shift(NamedTuple):
@@ -38,15 +41,17 @@ class Difference(Report):
     `terms` says the same as a sum: a world moved by the amounts of all the terms that apply to it.
     The printed report uses these where the shifts would have long formulas.
     `included` are the worlds that only the second knows, `dropped` those that only the first does,
-    and `ruled_out` and `allowed` those that became impossible and possible.
+    and `ruled_out` and `allowed` those that became impossible and possible. Where both have the
+    constraints of a whole model, the printed report does not repeat those in each line.
     """
 
     def __init__(
         self, before: WeightedSum, after: WeightedSum, signature: Signature, engine: str
     ) -> None:
         self._signature = signature
-        self._changes = _Changes(before, after, signature, engine)
-        sets = map(self._short, self._changes.sets())
+        self._changes = changes = _Changes(before, after, signature, engine)
+        self._short_sets = list(map(self._short, changes.sets()))
+        sets = (worlds & changes.background for worlds in self._short_sets)
         self.included, self.dropped, self.ruled_out, self.allowed = sets
         self.terms: list[tuple[int, CostTerm]] = [
             (amount, term) for term, amount in self._changes.terms.items()
@@ -57,7 +62,7 @@ class Difference(Report):
     @property
     def shifts(self) -> list[Shift]:
         """The worlds that moved, for each amount."""
-        return self._levels[0]
+        return [Shift(by, worlds & self._changes.background) for by, worlds in self._levels[0]]
 
     @property
     def complete(self) -> bool:
@@ -67,43 +72,41 @@ class Difference(Report):
     @cached_property
     def greatest_rise(self) -> int:
         """The most that a world moved up."""
-        return max(0, self._changes.moved.greatest(TRUE) or 0)
+        return max(0, self._changes.moved.greatest(self._changes.background) or 0)
 
     @cached_property
     def _levels(self) -> tuple[list[Shift], bool]:
         moved, rest = self._changes.moved, TRUE
         shifts: list[Shift] = []
-        while self._moved and (amount := moved.least(rest)) is not None:
+        for _ in range(_MOST_LEVELS):
+            if not self._moved or not moved.knows(rest & self._changes.background):
+                return shifts, True
             if len(shifts) == _MOST_SHIFTS:
-                return shifts, False
-            level = moved.minimal(rest)
-            if amount:
+                break
+            amount, level = moved.least(rest), moved.minimal(rest)
+            if amount and moved.knows(level & self._changes.background):
                 shifts.append(Shift(amount, self._short(level)))
             rest &= ~level
-        return shifts, True
+        return shifts, False
 
     def _has_short_shifts(self) -> bool:
         terms = [term for _, term in self.terms if term is not TRUE]
         if not self._moved or world_count(variables_of(terms)) <= _FEW_WORLDS:
             is_cheap = True
         else:
-            is_cheap = len(terms) <= _FEW_TERMS and all(isinstance(t, Formula) for t in terms)
+            small = (isinstance(term, Formula) and term.size < _SMALL_TERM for term in terms)
+            is_cheap = len(terms) <= _FEW_TERMS and all(small)
         if not is_cheap:
             return False
-        long = (len(preview(worlds, LINE + 1)) > LINE for _, worlds in self.shifts)
+        long = (len(preview(worlds, LINE + 1)) > LINE for _, worlds in self._levels[0])
         return len(terms) < 2 or not any(long)
 
     def _short(self, worlds: Formula) -> Formula:
         return readable(worlds, self._signature.variables)
 
     def _sets(self) -> dict[str, Formula]:
-        sets = {
-            "included": self.included,
-            "dropped": self.dropped,
-            "ruled out": self.ruled_out,
-            "allowed": self.allowed,
-        }
-        return {name: worlds for name, worlds in sets.items() if worlds is not FALSE}
+        sets = zip(("included", "dropped", "ruled out", "allowed"), self._short_sets, strict=True)
+        return {name: worlds for name, worlds in sets if worlds is not FALSE}
 
     def __bool__(self) -> bool:
         return bool(self._moved or self._sets())
@@ -112,7 +115,7 @@ class Difference(Report):
         if not self:
             yield "no difference"
         if self._by_shifts:
-            yield from _moves(self.shifts)
+            yield from _moves(self._levels[0])
             if not self.complete:
                 yield f"... and by other amounts, up by {abbreviated(self.greatest_rise)} at most"
         else:
@@ -124,11 +127,13 @@ class Difference(Report):
         yield from map("{}: {}".format, sets, distinct_previews(list(sets.values())))
 
     def data(self) -> dict[str, Any]:
-        shifts = self.shifts if self._by_shifts else []
+        shifts = self._levels[0] if self._by_shifts else []
         data: dict[str, Any] = {
             "shifts": [{"amount": amount, "worlds": str(worlds)} for amount, worlds in shifts],
             "complete": self._by_shifts and self.complete,
         }
+        if self._changes.background is not TRUE:
+            data["among_possible_worlds"] = True
         if not self._by_shifts:
             data["terms"] = [
                 {"amount": amount, "worlds": str(t) if isinstance(t, Formula) else term_preview(t)}
@@ -145,9 +150,24 @@ def _moves(moves: Sequence[tuple[int, CostTerm]]) -> Iterator[str]:
 
 
 class _Changes:
+    """Its formulas leave the `background` unsaid: the shared constraints, if those are bulky."""
+
     def __init__(
         self, before: WeightedSum, after: WeightedSum, signature: Signature, engine: str
     ) -> None:
+        kept = set(conjuncts(after.possible))
+        shared = dict.fromkeys(part for part in conjuncts(before.possible) if part in kept)
+        is_bulky = len(shared) > _MANY_CONSTRAINTS or Relation in map(type, shared)
+        self.background = conjunction(shared) if is_bulky else TRUE
+        if is_bulky:
+            before, after = (
+                ranks._replace(
+                    possible=conjunction(
+                        filterfalse(shared.__contains__, conjuncts(ranks.possible))
+                    )
+                )
+                for ranks in (before, after)
+            )
         self._before, self._after = before, after
         self._logic = new_engine(engine, signature)
         # The terms that the two share cancel, so a late step of a long history is cheap to compare.
@@ -156,7 +176,8 @@ class _Changes:
         self.moved: Engine = gap.on(engine, signature)
 
     def any_moved(self) -> bool:
-        return bool(self.terms and (self.moved.least(TRUE) or self.moved.greatest(TRUE)))
+        extremes = self.moved.least, self.moved.greatest
+        return bool(self.terms) and any(extreme(self.background) for extreme in extremes)
 
     def sets(self) -> Iterator[Formula]:
         old, new = self._before, self._after
@@ -168,7 +189,7 @@ class _Changes:
         ):
             shared = set(conjuncts(inside))
             worlds = inside & ~conjunction(f for f in conjuncts(outside) if f not in shared)
-            yield worlds if self._logic.allows(worlds) else FALSE
+            yield worlds if self._logic.allows(worlds & self.background) else FALSE
 
 
 def same(before: WeightedSum, after: WeightedSum, signature: Signature, engine: str) -> bool:
