@@ -9,7 +9,7 @@ from ocflogic.logic.signature import Signature
 from ocflogic.script.listings import LONGEST, wrapped
 from ocflogic.support.errors import OcfError, Undecided
 from ocflogic.support.report import Report
-from ocflogic.syntax.printing import preview, word
+from ocflogic.syntax.printing import preview, values_text, word
 from ocflogic.syntax.statements import Statement
 from ocflogic.text import printable, rank_text, shorten
 
@@ -106,7 +106,8 @@ def _text(value: Any) -> str:
 def _choices(values: tuple[Any, ...]) -> str:
     if len(values) == 1:
         return word(values[0])
-    return "{" + shorten(", ".join(map(word, values[:40]))) + "}"
+    listed = ", ".join(map(word, values[:40]))
+    return "{" + shorten(listed if shorten(listed) == listed else values_text(values)) + "}"
 
 
 def _plain(value: Any) -> Any:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from ocflogic.logic.names import RESERVED
+
 BAR_HINT = (
     "a single '|' is only the bar of a conditional, (B | A), which stands alone in its own "
     "parentheses; for a disjunction write '{}'"
@@ -34,6 +36,18 @@ _SIGNS = {
     "iff": "for an equivalence write '<->'",
     "where": "a condition on indices starts with 'if'",
 }
+_FOR_COMES_LAST = "'for' comes last, as in: rule (flies(X) | bird(X)) for X in animal"
+_STATEMENTS = {
+    **dict.fromkeys(["for", "forall"], _FOR_COMES_LAST),
+    **dict.fromkeys(
+        ["minimize", "minimise", "maximize", "maximise"],
+        "the best worlds are those that pay least; give costs with: start weights { 3: F }",
+    ),
+    "solve": "to see a best world write: worlds limit 1",
+    "assert": "write 'constrain F' to demand F, or 'believes F expect yes' to test it",
+}
+_WITH_PATH = ("load", "save", "picture", "include", "export")
+_DECLARING = ("var", "let", "sort")
 _ORDER = ("<", "<=", ">", ">=", "≤", "≥")
 
 
@@ -41,6 +55,32 @@ def function_hint(name: str) -> str | None:
     """What to write for a function that other languages have."""
     advice = _FUNCTIONS.get(name.lower().replace("_", ""))
     return advice and f"there is no function '{name}'; {advice}"
+
+
+def statement_hint(words: Sequence[str], index: int) -> tuple[str, int] | None:
+    """As `syntax_hint`, for the mistakes that only a statement can have."""
+    command, found, before = words[0], words[index], words[max(0, index - 1)]
+    if index == 0:
+        return (_STATEMENTS[found], 0) if found in _STATEMENTS else None
+    if found in RESERVED and command in _DECLARING and before in (*_DECLARING, ","):
+        return f"'{found}' is a keyword; as a name it needs double quotes", index
+    if command in _WITH_PATH and index == 1:
+        return "a path needs straight double quotes around it", index
+    if command == "start" and found == ":" and words[max(0, index - 2)] == ",":
+        return "rows need no comma between them; a comma means 'and'", index - 2
+    if command == "start" and ":" in (found, *words[index + 2 : index + 3]):
+        minus = index - 2 * (found == ":")
+        if words[minus] == "-":
+            return "a weight cannot be negative; charge for the opposite, as in 3: not F", minus
+    if command == "var" and found in (":", "="):
+        return "a variable's values follow 'in', as in: var size in {1..3}", index
+    if command == "sort" and index <= 3:
+        return "a sort is declared like this: sort animal = {tweety, opus}", index
+    if found == "," and "for" in words[:index] and "in" in words[index : index + 3]:
+        return "each sort needs a 'for' of its own, as in: for X in s for Y in t", index
+    if found == "|" and words[1] in ("forall", "∀") and "in" in words[2:index]:
+        return f"a conditional cannot stand inside 'forall'; {_FOR_COMES_LAST}", 1
+    return None
 
 
 def syntax_hint(words: Sequence[str], index: int) -> tuple[str, int] | None:

@@ -13,11 +13,11 @@ from ocflogic.support.errors import OcfError, unknown
 from ocflogic.syntax.builder import FormulaBuilder
 from ocflogic.syntax.driver import BadWord, Grammar, Tree, load_grammar
 from ocflogic.syntax.grounding import Members
+from ocflogic.syntax.guesses import statement_hint
 from ocflogic.syntax.term_builder import Part, is_number, unquote
 from ocflogic.text import abbreviated, shorten
 
 _INFINITY = ("inf", "∞")
-_WITH_PATH = ("load", "save", "picture", "include", "export")
 
 
 class File(str):
@@ -83,23 +83,10 @@ class StatementBuilder(FormulaBuilder):
                 table.popitem()
 
     def diagnose(self, words: Sequence[str], index: int) -> tuple[str, int] | None:
-        found, before = words[index], words[max(0, index - 1)]
-        if index == 0:
-            if found in ("for", "forall"):
-                return "'for' comes last, as in: rule (flies(X) | bird(X)) for X in animal", 0
-            return unknown("unknown statement", found, script_grammar().keywords("statement")), 0
-        is_name = before in ("var", "let", "sort", ",") and words[0] in ("var", "let", "sort")
-        if is_name and found in self.reserved:
-            return f"'{found}' is a keyword; as a name it needs double quotes", index
-        if words[0] in _WITH_PATH and index == 1:
-            return "a path needs straight double quotes around it", index
-        if found == ":" and words[max(0, index - 2)] == "," and words[0] == "start":
-            return "rows need no comma between them; a comma means 'and'", index - 2
-        if found == "," and "for" in words[:index] and "in" in words[index : index + 3]:
-            return "each sort needs a 'for' of its own, as in: for X in s for Y in t", index
-        if words[0] == "sort" and index <= 3:
-            return "a sort is declared like this: sort animal = {tweety, opus}", index
-        return super().diagnose(words, index)
+        if index == 0 and not statement_hint(words, index):
+            known = script_grammar().keywords("statement")
+            return unknown("unknown statement", words[0], known), 0
+        return statement_hint(words, index) or super().diagnose(words, index)
 
     # Statements
 
@@ -169,6 +156,8 @@ class StatementBuilder(FormulaBuilder):
             is_number(part) or part in self.bound or self.definition(part) is not None
         ):
             cause = self.undeclared(part).cause if "(" in part else ""
+            if part in self.declared and self.declared[part].is_integer:
+                cause = f"a number is needed; as a weight, write V: {part} = V for V in {{...}}"
             raise BadWord(cause or f"expected a number, not '{shorten(part)}'", part)
         number = self.operand(part)
         if not isinstance(number, int):

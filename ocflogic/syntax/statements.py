@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -136,16 +137,25 @@ class ScriptReader:
                 builder.take_back(checkpoint)
                 raise
 
+        # With a variable of that name, `worlds relative` asks about it.
+        if words[1] in builder.declared and words[1] in _keywords():
+            with suppress(OcfError):
+                return list(parse([words[1]]))
         try:
             return list(parse())
         except (TooLarge, Undecided):
             raise
         except OcfError as error:
             # No keyword is reserved, so `count expect` may ask about a variable of that name.
-            if keywords := {"for", *grammar.keywords()}.intersection(words[1:]) - {words[0]}:
+            if keywords := _keywords().intersection(words[1:]) - {words[0]}:
                 with suppress(OcfError):
                     return list(parse(sorted(keywords)))
             raise error from None
+
+
+@cache
+def _keywords() -> frozenset[str]:
+    return frozenset(["for", *script_grammar().keywords()])
 
 
 def _logical_lines(script: Script) -> Iterator[tuple[list[str], Sequence[int]]]:

@@ -192,7 +192,9 @@ class TermBuilder(GroundingBuilder):
         name = canonical(unquote(token))
         if name not in self.sorts:
             cause = unknown("undeclared sort", name, self.sorts)
-            if not self.sorts:
+            if name in ("int", "integer", "bool", "boolean"):
+                cause += "; write a range such as {0..100}, or leave out 'in' for a Boolean"
+            elif not self.sorts:
                 cause += "; declare it, or list the values in braces"
             raise BadWord(cause, token)
         return Members(self.sorts[name], spelled=False)

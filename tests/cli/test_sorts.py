@@ -55,8 +55,24 @@ def test_definitions_take_indices_numbers_and_terms(run_script):
         count forall I in item, J in {I + 1..n}: stock(I) < stock(J) expect 80
         start weights { price(I): take(I) for I in item  1: stock(1) in {0..n} }
         rank take(2) and take(n) expect 60
+        start weights { 3 * V + 1: stock(n) = V for V in item  n - 1: take(1) }
+        rank stock(n) = 2 and take(1) expect 10
+        let both = take(1), take(2)
+        beliefs both expect take(1), take(2), stock(n) = 0
     """
     assert run_script(script)[::2] == (0, "")
+
+
+def test_many_plausible_integers_print_as_a_range(run_script):
+    output = run_script("var age in {0..120}\nconstrain age >= 18\nplausible")[1]
+    assert output == "plausible: age = {18..120}\n"
+
+
+def test_a_variable_goes_before_an_option_of_that_name(run_script):
+    script = "var relative, limit\nrevise not relative\nworlds relative limit 1\nworlds limit 1"
+    lines = run_script(script)[1].splitlines()
+    assert lines[1].startswith("  1: relative")
+    assert lines[4].startswith("  0: not relative")
 
 
 def test_new_keywords_stay_free_as_names(run_script, tmp_path):
@@ -97,6 +113,15 @@ def test_new_keywords_stay_free_as_names(run_script, tmp_path):
         ("fact bird(X) for X in animals", 23, "did you mean 'animal'"),
         ("fact bird(X) for X in animal, Y in animal", 29, "a 'for' of its own"),
         ("for X in animal: fact bird(X)", 1, "'for' comes last"),
+        ("rule forall X in animal: (flies(X) | bird(X))", 6, "'for' comes last"),
+        ("minimize age", 1, "start weights"),
+        ("start weights { age: true }", 17, "V: age = V for V in"),
+        ("start weights { -1: bird(opus) }", 17, "cannot be negative"),
+        ("start weights { 1: bird(opus)  -1: age = 1 }", 32, "cannot be negative"),
+        ("var n : step", 7, "follow 'in'"),
+        ("var n in int", 10, "write a range"),
+        ("constrain room(I) != room(J) for I, J in step", 1, "itself (where I = 0, J = 0)"),
+        ("constrain age > 50 * I and age < 99 + I for I in step", 1, "(where I = 2)"),
         ("var swims(animl)", 11, "undeclared sort 'animl'"),
         ("var bird(animal)", 5, "'bird(tweety)' is declared twice"),
         ("var sum(animal)", 5, '"sum"'),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ocflogic.logic.formula import Formula, conjunction
 from ocflogic.ranking import Ranking
+from ocflogic.ranking.edits import NoWorldLeft
 from ocflogic.script.session import Session
 from ocflogic.support.errors import OcfError
 from ocflogic.syntax.statement_builder import Demand
@@ -20,15 +21,36 @@ def origin(statement: Statement, with_binding: bool = True) -> str:
 
 def restrict(session: Session, statements: Sequence[Statement]) -> Ranking:
     """`constrain` or `condition`. All instances go in one step, which takes one search."""
+    ranking = session.ranking
+    try:
+        return _restricted(ranking, statements)
+    except NoWorldLeft as error:
+        raise _first_to_fail(ranking, statements) if len(statements) > 1 else error from None
+
+
+def _first_to_fail(ranking: Ranking, statements: Sequence[Statement]) -> OcfError:
+    """The error of the first instance that leaves no world, found by halving."""
+    while statements:
+        half = (len(statements) + 1) // 2
+        try:
+            ranking, statements = _restricted(ranking, statements[:half]), statements[half:]
+        except NoWorldLeft as error:
+            if half == 1:
+                return statements[0].locate(error)
+            statements = statements[:half]
+    return NoWorldLeft()
+
+
+def _restricted(ranking: Ranking, statements: Sequence[Statement]) -> Ranking:
     first, queries = statements[0], [statement.arguments[0] for statement in statements]
     method = Ranking.condition if first.command == "condition" else Ranking.constrain
     if len(statements) == 1:
-        ranking = method(session.ranking, queries[0])
+        ranking = method(ranking, queries[0])
         is_placed = first.file or first.label or first.binding
         return ranking.annotate(origin(first)) if is_placed else ranking
     required = [query if isinstance(query, Formula) else ~query.falsified for query in queries]
     reasons = [(origin(s), ~formula) for s, formula in zip(statements, required, strict=True)]
-    ranking = method(session.ranking, conjunction(required))
+    ranking = method(ranking, conjunction(required))
     return ranking.annotate(origin(first, with_binding=False), reasons=reasons)
 
 
