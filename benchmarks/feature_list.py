@@ -3,13 +3,17 @@
 import pickle
 import random
 from collections.abc import Callable
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ocflogic import BeliefBase, Ranking, check_postulates, parse
-from ocflogic.features import FeatureRanking
+from ocflogic import BeliefBase, Network, Ranking, Signature, check_postulates, parse, total
+from ocflogic.features import FeatureRanking, Recogniser
+from ocflogic.inference import random_base
 from ocflogic.ranking.operators.table import OPERATORS
+from ocflogic.rl import CliffWalk, SelectiveAgent, Shield, Task, evaluate, train
 from ocflogic.rl.experiments import Setting, run_experiment
+from ocflogic.script.interpreter import Interpreter
 
 
 class Inputs:
@@ -25,6 +29,9 @@ class Inputs:
         cubes = [" and ".join(workload.literals(chance, 2)) for _ in workload.conditionals]
         self.long_formula = " or ".join(cubes)
         self.table = [(cube, number % 10) for number, cube in enumerate(cubes)]
+        self.size = len(workload.conditionals)
+        counted = workload.literals(chance, min(12, len(self.names)))
+        self.sums = [f"sum({', '.join(counted)}) >= {least}" for least in (2, 6, 9)]
         # Random rules may contradict each other, but not those that one world keeps.
         ((world, _),) = self.ranking.most_plausible()
         rules = {text: parse(text, self.ranking.signature) for text in workload.conditionals}
@@ -76,15 +83,19 @@ def on_base(python, statements, command=None):
     )
 
 
-def inference(system):
+def inference(system, mode=None):
+    options = {"system": system} | ({"mode": mode} if mode else {})
+
     def infer(i):
         Path("base.ocf").write_text("\n".join(i.base_script()))
         Path("queries.clq").write_text("\n".join(i.rules))
-        return ["infer", "base.ocf", "queries.clq", "--system", system]
+        return ["infer", "base.ocf", "queries.clq", *(f"--{k}={v}" for k, v in options.items())]
 
     return on_base(
-        lambda base, i: [base.entails(rule, system=system) for rule in i.rules],
-        lambda i: [f"entails {rule} system {system}" for rule in i.rules],
+        lambda base, i: [base.entails(rule, **options) for rule in i.rules],
+        lambda i: [
+            f"entails {rule} system {system}" + f" mode {mode}" * bool(mode) for rule in i.rules
+        ],
         infer,
     )
 
@@ -102,6 +113,65 @@ def feature_entailment(i):
         seen = {f"f{chance.randrange(10_000)}" for _ in range(25)}
         ranking = ranking.revise(f"action = {chance.randrange(4)}", given=seen)
         ranking.most_plausible(seen)
+
+
+def recognition(i):
+    chance, reader = random.Random(0), Recogniser({"label": range(10)})
+    for _ in range(10 * i.size):
+        label = chance.randrange(10)
+        reader.learn({chance.randrange(100 * label, 100 * label + 400) for _ in range(25)}, label)
+    str(reader.why(range(25))), reader.ranking(range(25)).rank("label = 3")
+
+
+def advised_agent(i):
+    task = Task(CliffWalk())
+    agent = SelectiveAgent(task, advice="action = east", never="action = west")
+    train(agent, task, i.size, seed=0)
+    return evaluate(agent, task, 10, seed=0), agent.rules()
+
+
+def shielded_walk(i):
+    shield = Shield(Task(CliffWalk()), never="action = west")
+    for episode in range(i.size):
+        _, info = shield.reset(seed=episode)
+        for _ in range(10):
+            info = shield.step(int(info["action_mask"].argmax()))[-1]
+
+
+def at_most_five(i):
+    signature = Signature([("on", range(i.size))])
+    few = total(signature.atom("on", x) for x in range(i.size)) <= 5
+    return Ranking.uniform(signature).constrain(few).count()
+
+
+def zoo(i):
+    return [
+        f"sort animal = {{1..{i.size}}}",
+        "var bird(animal), penguin(animal), flies(animal)",
+        "rule flight: (flies(X) | bird(X)) for X in animal",
+        "rule (not flies(X) | penguin(X)) strength 2 for X in animal",
+        "fact penguin(X) -> bird(X) for X in animal",
+        "check",
+        "explain (not flies(1) | penguin(1)) system z expect yes",
+    ]
+
+
+def bayesian_chain(i):
+    """The file's name."""
+    names = [f"v{number}" for number in range(i.size)]
+    lines = ["network chain {}"]
+    lines += [f"variable {name} {{ type discrete [ 2 ] {{ on, off }}; }}" for name in names]
+    lines.append("probability ( v0 ) { table 0.5, 0.5; }")
+    for parent, child in pairwise(names):
+        lines.append(f"probability ( {child} | {parent} ) {{ (on) 0.9, 0.1; (off) 0.01, 0.99; }}")
+    Path("chain.bif").write_text("\n".join(lines))
+    return "chain.bif"
+
+
+def klm_base(i):
+    rules = random_base(i.size + 2, i.size, literals=1)
+    lines = (f"{rule.antecedent} ~> {rule.consequent}" for rule in rules)
+    return BeliefBase.from_text("\n".join(lines)).entails("(a0 | a1)", "rational")
 
 
 def experiment(task, agent):
@@ -137,6 +207,18 @@ FEATURES = {
     "max_rank": query("max_rank", "maxrank"),
     "believes": query("believes", "believes", "rules"),
     "count": query("count", "count"),
+    "rank of sums": query("rank", "rank", "sums"),
+    "marginals": report(lambda k, i: k.marginals(i.formula), lambda i: f"marginals {i.formula}"),
+    "offset": report(lambda k, i: k.offset, lambda i: "offset"),
+    "conflict": Feature(
+        lambda i: str(i.ranking.constrain(i.formula).conflict(f"not ({i.formula})")),
+        lambda i: [f"constrain {i.formula}", f"conflict not ({i.formula})"],
+    ),
+    "relative": report(
+        lambda k, i: k.most_plausible(5, i.formula, relative=True),
+        lambda i: f"worlds {i.formula} limit 5 relative",
+    ),
+    "beside": report(lambda k, i: k.beside(k), lambda i: "remember k\nbeside k"),
     "worlds": report(lambda k, i: k.most_plausible(20), lambda i: "worlds limit 20"),
     "show": report(lambda k, i: k.table(), lambda i: "show"),
     "latex": report(lambda k, i: k.table().latex(), lambda i: "latex"),
@@ -156,6 +238,10 @@ FEATURES = {
     "c_revise": change(
         lambda k, i: k.c_revise(i.rules[:2]), lambda i: f"crevise {' '.join(i.rules[:2])}"
     ),
+    "c_revisions": report(
+        lambda k, i: list(islice(k.c_revisions(i.rules[:4]), 3)),
+        lambda i: f"crevisions {', '.join(i.rules[:4])} limit 3",
+    ),
     "contract": change(lambda k, i: k.contract(i.formula), lambda i: f"contract {i.formula}"),
     "condition": change(lambda k, i: k.condition(i.formula), lambda i: f"condition {i.formula}"),
     "constrain": change(lambda k, i: k.constrain(i.rules[0]), lambda i: f"constrain {i.rules[0]}"),
@@ -164,8 +250,17 @@ FEATURES = {
     "undo": change(lambda k, i: k.undo(), lambda i: "undo"),
     "save": Feature(lambda i: i.ranking.save("out.json"), lambda i: ['save "out.json"']),
     "load": change(lambda k, i: Ranking.load("saved.json"), lambda i: 'load "saved.json"'),
+    "dimacs": Feature(
+        lambda i: (i.ranking.to_dimacs("out.wcnf"), Ranking.from_dimacs("out.wcnf")),
+        lambda i: ['save "out.wcnf"', 'load "out.wcnf"'],
+    ),
     "pickle": Feature(lambda i: pickle.loads(pickle.dumps(i.ranking)).rank("true")),
     **{f"entails {system}": inference(system) for system in ("p", "z", "lex", "w", "c")},
+    **{mode: inference("c", mode) for mode in ("credulous", "weakly-sceptical")},
+    "impacts": on_base(
+        lambda base, i: list(islice(base.minimal_impacts(), 2)), lambda i: ["impacts limit 2"]
+    ),
+    "splittings": on_base(lambda base, i: base.splittings(), lambda i: ["splittings"]),
     **{f"ranking {kind}": base_ranking(kind) for kind in ("z", "lex", "c")},
     "check": on_base(lambda base, i: str(base.check()), lambda i: ["check"]),
     "explain": on_base(
@@ -175,6 +270,32 @@ FEATURES = {
         lambda k, i: check_postulates("natural"), lambda i: "postulates natural"
     )._replace(alone=True, shapeless=True),
     "feature entailment": Feature(feature_entailment, shapeless=True),
+    "recognition": Feature(recognition, shapeless=True),
+    "advised agent": Feature(advised_agent, shapeless=True),
+    "shield": Feature(shielded_walk, shapeless=True),
+    "at most five": Feature(
+        at_most_five,
+        lambda i: [
+            f"var on({{1..{i.size}}})",
+            f"constrain sum(on(X) for X in {{1..{i.size}}}) <= 5",
+            "count",
+        ],
+        alone=True,
+        shapeless=True,
+    ),
+    "grounding": Feature(
+        lambda i: list(map(str, Interpreter().run("\n".join(zoo(i))))),
+        zoo,
+        alone=True,
+        shapeless=True,
+    ),
+    "Bayesian network": Feature(
+        lambda i: Network.load(bayesian_chain(i)).intervene({"v1": "on"}).ranking().marginals(),
+        lambda i: [f'load "{bayesian_chain(i)}"', "intervene v1 = on", "marginals"],
+        alone=True,
+        shapeless=True,
+    ),
+    "KLM base": Feature(klm_base, shapeless=True),
     "sphere": experiment("sphere", "ocf"),
     "cliff": experiment("cliff", "new"),
 }

@@ -3,13 +3,15 @@
 import math
 from typing import NamedTuple
 
-from ocflogic import Ranking
+from ocflogic import Network, Ranking
 
 
 class Workload(NamedTuple):
     domains: dict
     conditionals: list
     start: str = "uniform"
+    operator: str = "haeming-peters"
+    network: dict | None = None  # then its tables make the ranking, and the rules only bases
 
     def literal(self, chance, name=None):
         name = name or chance.choice(list(self.domains))
@@ -21,17 +23,33 @@ class Workload(NamedTuple):
         return [self.literal(chance, name) for name in chance.sample(list(self.domains), count)]
 
     def ranking(self, engine="auto"):
+        if self.network:
+            return Network(self.domains, self.network).ranking(engine)
         ranking = getattr(Ranking, self.start)(self.domains, engine)
-        for conditional in self.conditionals:
-            ranking = ranking.revise(conditional)
+        for query, strength in self.revisions():
+            ranking = ranking.revise(query, strength, self.operator)
         return ranking
 
+    def revisions(self):
+        if self.operator == "haeming-peters":
+            return [(conditional, 1) for conditional in self.conditionals]
+        sides = (conditional[1:-1].split(" | ") for conditional in self.conditionals)
+        return [(f"{a} -> {b}", 1 + number % 3) for number, (b, a) in enumerate(sides)]
+
     def script(self):
-        declarations = [
+        lines = [
             f"var {name}" + ("" if domain is bool else f" in {{{domain[0]}..{domain[-1]}}}")
             for name, domain in self.domains.items()
         ]
-        return [*declarations, f"start {self.start}", *(f"revise {c}" for c in self.conditionals)]
+        if self.network:
+            for name, (parents, ranks) in self.network.items():
+                lines.append(
+                    f"table {name}{' given ' * bool(parents)}{', '.join(parents)} = {ranks}"
+                )
+            return [*lines, "start network"]
+        how = f" operator {self.operator}"
+        revisions = (f"revise {query} strength {n}{how}" for query, n in self.revisions())
+        return [*lines, f"start {self.start}", *revisions]
 
 
 def booleans(count):
@@ -122,10 +140,41 @@ def known_states(size, chance):
     return workload
 
 
+def shenoy(size, chance):
+    """Many small weights: evidence of strength 1 to 3 on nearby variables."""
+    workload = Workload(booleans(size // 2 + 8), [], operator="shenoy")
+    for _ in range(size):
+        first = chance.randrange(size // 2)
+        near = chance.sample(range(first, first + 8), 3)
+        literals = (workload.literal(chance, f"x{i}") for i in near)
+        workload.conditionals.append("({} | {} and {})".format(*literals))
+    return workload
+
+
+def spohn(size, chance):
+    return grid(size, chance)._replace(operator="spohn")
+
+
+def network(size, chance):
+    """Variables of three values, each with up to two parents among the six before it."""
+
+    def ranks(parents):
+        if parents:
+            return [ranks(parents - 1) for _ in range(3)]
+        return chance.sample([0, chance.randrange(4), chance.choice([1, 2, 5, 5, 5, 8])], 3)
+
+    domains, tables = {f"x{i}": range(3) for i in range(size)}, {}
+    for i in range(size):
+        parents = chance.sample(range(max(0, i - 6), i), min(i, 2))
+        tables[f"x{i}"] = [f"x{parent}" for parent in parents], ranks(len(parents))
+    return random_rules(domains, size, chance)._replace(network=tables)
+
+
 SHAPES = {
     shape.__name__: shape
     for shape in (
         *(sparse, dense, disjunctive, chain, hierarchy, grid),
         *(many_valued, large_domains, long_history, repeats, sceptic, known_states),
+        *(shenoy, spohn, network),
     )
 }
