@@ -28,7 +28,11 @@ class Inputs:
         self.rules = ["({} | {})".format(*workload.literals(chance, 2)) for _ in range(10)]
         cubes = [" and ".join(workload.literals(chance, 2)) for _ in workload.conditionals]
         self.long_formula = " or ".join(cubes)
-        self.table = [(cube, number % 10) for number, cube in enumerate(cubes)]
+        # No first values, so that no row loses all its worlds to lower ones.
+        rows = {tuple(sorted(chance.sample(self.names, 2))): None for _ in cubes}
+        self.table = [
+            (" and ".join(map(workload.last_value, pair)), n % 10) for n, pair in enumerate(rows)
+        ]
         self.size = len(workload.conditionals)
         counted = workload.literals(chance, min(12, len(self.names)))
         self.sums = [f"sum({', '.join(counted)}) >= {least}" for least in (2, 6, 9)]
@@ -171,7 +175,7 @@ def bayesian_chain(i):
 def klm_base(i):
     rules = random_base(i.size + 2, i.size, literals=1)
     lines = (f"{rule.antecedent} ~> {rule.consequent}" for rule in rules)
-    return BeliefBase.from_text("\n".join(lines)).entails("(a0 | a1)", "rational")
+    return BeliefBase.from_text("\n".join(lines)).entails(str(rules.rules[0]), "rational")
 
 
 def experiment(task, agent):

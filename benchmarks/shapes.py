@@ -19,6 +19,9 @@ class Workload(NamedTuple):
             return chance.choice([name, f"not {name}"])
         return f"{name} = {chance.choice(self.domains[name])}"
 
+    def last_value(self, name):
+        return name if self.domains[name] is bool else f"{name} = {self.domains[name][-1]}"
+
     def literals(self, chance, count):
         return [self.literal(chance, name) for name in chance.sample(list(self.domains), count)]
 

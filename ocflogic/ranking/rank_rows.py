@@ -7,7 +7,7 @@ from typing import Any
 
 from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Rank
-from ocflogic.logic.formula import TRUE, Formula, as_literal, conjuncts, disjunction
+from ocflogic.logic.formula import TRUE, Formula, as_literal, conjunction, conjuncts, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.edits import Edit
 from ocflogic.solvers.cubes import Cubes
@@ -64,6 +64,9 @@ class _LowerRows:
         self._masks: list[int] = []
         self._cubes = Cubes()
         self._logic = new_engine("auto", signature)
+        # The worlds that no row has taken, but for the rows that are still to be ruled out there.
+        self._left = self._logic.copy()
+        self._to_rule_out: list[Formula] = []
 
     def add(self, rows: list[Formula], rank: Rank, is_last: bool) -> Formula:
         """The worlds that the rows of the next rank are the first to name."""
@@ -76,9 +79,11 @@ class _LowerRows:
                 rivals += self._singles.values()
             elif key in self._singles:
                 rivals.append(self._singles[key])
-            if rivals and not (row is TRUE and is_last):
+            is_exempt = not rivals or (row is TRUE and is_last)
+            if not is_exempt and (key is not None or not self._has_world_left(row)):
                 self._refuse_if_overridden(row, rank, rivals)
             taken.update(dict.fromkeys(rivals))
+        self._to_rule_out += rows
         for key, row in keyed:
             self._ranks.setdefault(row, rank)
             if key is None:
@@ -87,6 +92,15 @@ class _LowerRows:
             else:
                 self._singles[key] = row
         return disjunction(rows) & ~disjunction(taken)
+
+    def _has_world_left(self, row: Formula) -> bool:
+        """The engine looks only at the lower rows that are connected with this one."""
+        if self._to_rule_out and not self._left.restrict(
+            conjunction(~f for f in self._to_rule_out)
+        ):
+            return False
+        self._to_rule_out = []
+        return self._left.allows(row)
 
     def _refuse_if_overridden(self, row: Formula, rank: Rank, rivals: list[Formula]) -> None:
         if self._logic.allows(row & ~disjunction(rivals)) or not self._logic.allows(row):
