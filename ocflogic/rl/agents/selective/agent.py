@@ -233,7 +233,9 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         self._guide.meet(self._view(state), objections)
 
     def _promise(self, states: slice) -> Reals:
-        return self._guide.promise(states, self._model.scale.harm, self._experience)
+        # Where outcomes vary, what looks harmful after a try or two is mostly bad luck.
+        scale = self._model.scale
+        return self._guide.promise(states, scale.harm * (1 - scale.noise), self._experience)
 
     def _plan(self) -> None:
         model, self._unplanned, self._play = self._model, 0, None

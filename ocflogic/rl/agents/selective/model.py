@@ -18,8 +18,9 @@ from ocflogic.rl.vocabulary import Actions
 
 View = tuple[int, ...]  # a state, cut down to the variables that the agent attends to
 
-SWEEPS = 30  # at most, for each planning in training, which starts from the last one's values
-FINAL_SWEEPS = 3000
+# The most sweeps of value iteration. In training it starts from the last planning's values. With
+# too few, a hope that was disappointed lingers, and the agent wanders where nothing is left to try.
+SWEEPS, CAUTIOUS_SWEEPS, FINAL_SWEEPS = 90, 10, 3000
 AMBITION = 1.25  # Hoping for more than the best so far keeps a near prize from ending the search.
 HOPEFUL_TRIES = 0.5  # the weight of hope beside real tries, if every outcome is uncertain
 CAUTIOUS_TRIES = 0.1  # likewise, the weight of the floor in play, for pairs that go on
@@ -143,7 +144,7 @@ class Model:
         varied = np.array(self._varied, bool)
         noise = min(int(varied.sum()) / (int((tries > 1).sum()) or 1), 1)
         self.scale = self.scale._replace(floor=floor)
-        values = self._sweep(np.array(self._cautious), floor, 0, floor, SWEEPS // 3, 1e-3)[1]
+        values = self._sweep(np.array(self._cautious), floor, 0, floor, CAUTIOUS_SWEEPS, 1e-3)[1]
         self._cautious = array("d", values.tobytes())
         hope = float(rewards[tried].max(initial=values.max()))
         if usual < rewards.max():  # If the usual step pays the most, lasting is all that there is.
