@@ -37,6 +37,7 @@ class Scale(NamedTuple):
     noise: float = 0.0  # the share of repeated pairs whose outcome varied
     usual: float = 0.0  # the median reward of a step that does not end the episode
     harm: float = 0.0  # the mean loss by a harmful pair, as a share of hope less floor
+    best: float = 1.0  # the best value seen, which is all that a tried pair may hope for
 
 
 class Model:
@@ -110,16 +111,16 @@ class Model:
             ahead += counts[edge] * hopeful[to]
         doubt = HOPEFUL_TRIES * self.scale.noise
         known = tries * self._rewards[pair] + self.discount * ahead
-        q[pair] = (known + doubt * self.scale.hope) / (tries + doubt)
+        q[pair] = (known + doubt * self.scale.best) / (tries + doubt)
         first = pair - action
         hopeful[state] = max([q[first + a] for a in self.legal[state]], default=q[pair])
 
     def plan(self, promise: Reals) -> None:
         """Improve the hopeful values, given the share of hope that each untried pair deserves."""
-        floor, hope, noise, *_ = self.scale
+        floor, hope, noise, *_, best = self.scale
         untried = floor + promise.ravel() * (hope - floor)
         start = np.array(self._hopeful)
-        q, values = self._sweep(start, untried, HOPEFUL_TRIES * noise, hope, SWEEPS, 1e-4)
+        q, values = self._sweep(start, untried, HOPEFUL_TRIES * noise, best, SWEEPS, 1e-4)
         self.hopeful_q, self._hopeful = q.ravel().tolist(), values.tolist()
         self.is_surprised = False
 
@@ -146,16 +147,17 @@ class Model:
         self.scale = self.scale._replace(floor=floor)
         values = self._sweep(np.array(self._cautious), floor, 0, floor, CAUTIOUS_SWEEPS, 1e-3)[1]
         self._cautious = array("d", values.tobytes())
-        hope = float(rewards[tried].max(initial=values.max()))
+        hope = best = float(rewards[tried].max(initial=values.max()))
         if usual < rewards.max():  # If the usual step pays the most, lasting is all that there is.
             hope = max(hope, AMBITION * hope)
         if hope <= floor:  # Nothing good has happened yet, but something may.
-            hope = floor + (max(abs(floor), float(np.abs(rewards).max())) or 1)
+            hope = best = floor + (max(abs(floor), float(np.abs(rewards).max())) or 1)
         dies = ending & ((rewards <= max(floor, idle)) | (rewards < usual))
         hurts = tried & ~ending & (rewards == rewards[tried].min(initial=usual)) & (rewards < usual)
         harmful: Flags = (dies | hurts) & ~varied
         losses = (np.where(ending, hope, usual) - rewards)[harmful] / (hope - floor)
-        self.scale = Scale(floor, hope, noise, usual, float(losses.mean()) if len(losses) else 0.0)
+        harm = float(losses.mean()) if len(losses) else 0.0
+        self.scale = Scale(floor, hope, noise, usual, harm, best)
         return harmful.reshape(-1, self.actions)
 
     def cautious_q(self) -> Reals:
