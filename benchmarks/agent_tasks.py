@@ -20,11 +20,18 @@ MOVES = ["left", "right", "forward", "pickup", "drop", "toggle"]
 
 
 class Case(NamedTuple):
-    """A task, its budget of episodes, and the return that the agent should reach."""
+    """A task, its budget of episodes, and what the agent should reach on it.
+
+    `cut` is the share of the loss in training that the upper level should save, and `gain` what it
+    should add to the return in training.
+    """
 
     make: Callable[[], Task]
     episodes: int
-    target: float | None = None
+    target: float = -math.inf
+    most_rules: float = math.inf
+    cut: float | None = None
+    gain: float | None = None
 
 
 def grid(name, rows, columns, actions, **options):
@@ -110,21 +117,23 @@ def minigrid(name, keys=False):
 
 
 TUNED_ON = {
-    "CliffWalking": Case(cliff, 100, -13),
-    "Taxi": Case(taxi, 150, 7.5),
-    "Taxi, no mask": Case(lambda: taxi(mask=False), 150, 7.5),
-    "Taxi, 2 futile": Case(lambda: taxi(futile=2), 150, 7.5),
+    "CliffWalking": Case(cliff, 100, -13, most_rules=4, cut=0.15),
+    "Taxi": Case(taxi, 150, 7.5, most_rules=30),
+    "Taxi, no mask": Case(lambda: taxi(mask=False), 150, 7.5, most_rules=30, cut=0.35),
+    "Taxi, 2 futile": Case(lambda: taxi(futile=2), 150, 7.5, most_rules=30),
     "FrozenLake 8×8": Case(lake, 500, 0.8),
     "Blackjack": Case(lambda: Task(gymnasium.make("Blackjack-v1")), 3000),
     "CartPole": Case(cart_pole, 100, 400),
     "MountainCar": Case(lambda: Task(gymnasium.make("MountainCar-v0"), bins=12), 100, -185),
     "Empty-8x8": Case(lambda: minigrid("Empty-8x8"), 30, 0.95),
     "DoorKey-5x5": Case(lambda: minigrid("DoorKey-5x5", keys=True), 50, 0.9),
-    "LavaGapS7": Case(lambda: minigrid("LavaGapS7"), 100, 0.8),
+    "LavaGapS7": Case(lambda: minigrid("LavaGapS7"), 100, 0.8, gain=0.12),
 }
-# These were first run after the agent's defaults had been fixed.
+# No default was chosen on these.
 UNTUNED = {
     "Acrobot": Case(acrobot, 50),
     "CliffWalking, slippery": Case(lambda: cliff("CliffWalkingSlippery-v1"), 100),
     "LavaCrossingS9N1": Case(lambda: minigrid("LavaCrossingS9N1"), 200),
+    "Taxi, rainy": Case(lambda: taxi(is_rainy=True), 150),
+    "Dynamic-Obstacles-6x6": Case(lambda: minigrid("Dynamic-Obstacles-6x6"), 100),
 }

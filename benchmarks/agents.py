@@ -2,7 +2,8 @@
 
     python benchmarks/agents.py [tasks] [untuned] [knowledge] [ablations] [--seeds N]
 
-It needs MiniGrid. It fails if the agent misses a task's target.
+It needs MiniGrid. It fails if the agent misses a target of `agent_tasks.py`, or dies in lava
+that a rule forbids.
 """
 
 import argparse
@@ -22,9 +23,9 @@ from measure import print_table
 from ocflogic.rl import LoopWarning, QLearner, SelectiveAgent, evaluate, train
 
 CASES = TUNED_ON | UNTUNED | {"Fork": Case(fork, 30)}
-FIRST_SEED = 1000  # The agent's defaults and the Q-learner's options are chosen on seeds below 10.
+FIRST_SEED = 2000  # No default of the agent and no option of the Q-learner is chosen on these.
 TUNING_SEEDS = range(2)
-Q_GRID = {"discount": (0.95, 0.99), "step_size": (0.1, 0.7), "epsilon": (0.03, 0.2)}
+Q_GRID = {"discount": (0.95, 0.99), "step_size": (0.1, 0.5, 1.0), "epsilon": (0.03, 0.2)}
 PLAYED = {
     "CliffWalking": 1,
     "Empty-8x8": 1,
@@ -48,6 +49,7 @@ ABLATIONS = {
     "noticing a hidden clock": (["LavaGapS7"], {"agent.CLOCK": -2}),
     "cautions holding hope back": (["Taxi, no mask", "LavaGapS7"], {"guide.WARINESS": 0}),
     "planning soon after a surprise": (["Taxi, no mask"], {"agent.PLANNING_INTERVAL": 200}),
+    "planning far ahead": (["Taxi, no mask"], {"model.SWEEPS": 30}),
     "dropping variables": (["Taxi, 2 futile"], {"relevance.OFTEN": 2, "relevance.PATIENCE": 10**9}),
     "random moves": (["DoorKey-5x5", "FrozenLake 8×8"], {"epsilon": 0}),
 }
@@ -112,18 +114,28 @@ def tuned_q(name):
     )
 
 
+def misses(case, ours, lower):
+    """The names of the targets that the agent does not reach."""
+    gain = mean(ours, "training") - mean(lower, "training")
+    reached = {
+        "return": mean(ours, "played") >= case.target,
+        "rules": max(outcome.rules for outcome in ours) <= case.most_rules,
+        "cut": case.cut is None or gain >= -case.cut * mean(lower, "training"),
+        "gain": case.gain is None or gain >= case.gain,
+    }
+    return [name for name, holds in reached.items() if not holds]
+
+
 def compare(cases, seeds):
     missed = []
 
     def row(name):
         ours, options = [default_run(name, seed) for seed in seeds], tuned_q(name)
-        target = cases[name].target
-        if target is not None and mean(ours, "played") < target:
-            missed.append(name)
-        others = runs(name, seeds, QLearner, **options), runs(name, seeds, most_cautions=0)
+        plain, lower = runs(name, seeds, QLearner, **options), runs(name, seeds, most_cautions=0)
+        missed.extend(f"{name}: {target}" for target in misses(cases[name], ours, lower))
         rules = f"{mean(ours, 'rules'):.0f} ({max(outcome.rules for outcome in ours)})"
         settings = ", ".join(map(str, options.values()))
-        cells = map(cell, (*others, ours))
+        cells = map(cell, (plain, lower, ours))
         return [name, cases[name].episodes, settings, *cells, rules, f"{mean(ours, 'seconds'):.1f}"]
 
     header = ["task", "episodes", "Q's γ, α, ε", "tuned Q", "lower level alone", "SelectiveAgent"]
@@ -174,7 +186,7 @@ def knowledge(seeds):
 
     variants = ({"most_cautions": 0}, {}, {"never": NO_LAVA})
     print_table(["LavaGapS7", "deaths in training", "return"], map(deaths, variants))
-    return False
+    return Counted.deaths > 0  # of the last variant
 
 
 def ablations(seeds):
