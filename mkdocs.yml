@@ -15,12 +15,21 @@ nav:
   - Home: index.md
   - Tutorials:
       - tutorial.md
+      - tutorials/modelling.md
+      - tutorials/agents.md
+      - from-elsewhere.md
+      - extending.md
   - Reference:
       - language.md
+      - scripts.md
       - rankings.md
+      - networks.md
       - operators.md
+      - c-revision.md
+      - postulates.md
       - inference.md
       - learning.md
+      - papers-agents.md
       - features.md
       - recognition.md
       - file-formats.md
@@ -31,6 +40,8 @@ nav:
       - performance.md
   - Internals:
       - architecture.md
+      - searching.md
+      - c-inference.md
   - Changelog: changelog.md
 
 theme:

@@ -27,7 +27,7 @@ class Workload(NamedTuple):
 
     def ranking(self, engine="auto"):
         if self.network:
-            return Network(self.domains, self.network).ranking(engine)
+            return Network(self.domains, self.network).ranking(engine).revise("x0 = 1", 1, "shenoy")
         ranking = getattr(Ranking, self.start)(self.domains, engine)
         for query, strength in self.revisions():
             ranking = ranking.revise(query, strength, self.operator)
@@ -49,7 +49,7 @@ class Workload(NamedTuple):
                 lines.append(
                     f"table {name}{' given ' * bool(parents)}{', '.join(parents)} = {ranks}"
                 )
-            return [*lines, "start network"]
+            return [*lines, "start network", "revise x0 = 1 operator shenoy"]
         how = f" operator {self.operator}"
         revisions = (f"revise {query} strength {n}{how}" for query, n in self.revisions())
         return [*lines, f"start {self.start}", *revisions]

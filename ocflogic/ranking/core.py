@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ocflogic.engines.choice import new_engine, resolve
 from ocflogic.engines.protocol import Engine, Rank, as_rank, degree_between
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.cost_table import Costs, CostTerm
+from ocflogic.logic.cost_table import Costs, CostTable, CostTerm
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction
 from ocflogic.logic.signature import Declarations, Signature, as_signature, world_count
 from ocflogic.logic.variable import Value, Variable
@@ -434,6 +434,10 @@ class Ranking:
         """
         from ocflogic.solvers.backbone import possible_values
 
+        if any(isinstance(term, CostTable) for term, _ in shifts(self._step.all_edits())):
+            # The best worlds of tables have a long formula, and their marginals come at once.
+            marginals = self.marginals(given).items()
+            return {name: tuple(v for v in ranks if not ranks[v]) for name, ranks in marginals}
         best = self._ranks.minimal(as_formula(given, self.signature))
         if best is FALSE:
             return dict.fromkeys(self.signature, ())

@@ -48,7 +48,7 @@ class MaxSat:
         that rankings which differ only in those share a solver.
         """
         parts = [part for part in conjuncts(constraint) if len(part.variables) > 1]
-        if len(parts) > _MANY_CONSTRAINTS or Relation in map(type, parts):
+        if _is_a_model(parts):
             self._strict.update(parts)
 
     def least(self, problem: Problem, meter: Meter | None = None) -> Solution | None:
@@ -93,9 +93,10 @@ class MaxSat:
         assumed, strict = [*problem.hard, problem.query], self._strict
         if strict:
             assumed[-1:] = conjuncts(problem.query)
-        if strict and (constraints := [formula for formula in assumed if formula in strict]):
-            oracle = self._committed_to(constraints, problem)
-            assumed = [formula for formula in assumed if formula not in strict]
+        if strict and _is_a_model(constraints := [f for f in assumed if f in strict]):
+            committed = self._committed_to(constraints, problem)
+            oracle = committed.oracle
+            assumed = [formula for formula in assumed if formula not in committed.constraints]
         else:
             # Every call assigns all of a solver's variables, so each size of problem has its own.
             size_class = (problem.size // 128).bit_length() // 2
@@ -104,8 +105,13 @@ class MaxSat:
             oracle = self._shared[size_class]
         return oracle, [oracle.literal(formula) for formula in assumed if formula is not TRUE]
 
-    def _committed_to(self, constraints: list[Formula], problem: Problem) -> Oracle:
+    def _committed_to(self, constraints: list[Formula], problem: Problem) -> _Committed:
+        """An oracle with all but a few of the constraints as clauses."""
         wanted = set(constraints)
+        # Queries touch the same large group with different small ones, which stay assumptions.
+        common = max((wanted & c.constraints for c in self._committed), key=len, default=set())
+        if len(wanted) - len(common) <= _MANY_CONSTRAINTS < len(common):
+            wanted = common
         usable = (c for c in self._committed if wanted >= c.constraints and c.constraints)
         chosen = max(usable, key=lambda c: len(c.constraints), default=None)
         self._committed = [c for c in self._committed if c is not chosen][: _COMMITTED_ORACLES - 1]
@@ -113,11 +119,15 @@ class MaxSat:
             chosen = _Committed()
         if len(wanted) > len(chosen.constraints):
             for formula in constraints:
-                if formula not in chosen.constraints:
+                if formula in wanted and formula not in chosen.constraints:
                     chosen.oracle.add(chosen.oracle.clauses(formula))
             chosen.constraints = wanted
         self._committed.insert(0, chosen)  # only now, in case of an interruption
-        return chosen.oracle
+        return chosen
+
+
+def _is_a_model(constraints: Sequence[Formula]) -> bool:
+    return len(constraints) > _MANY_CONSTRAINTS or Relation in map(type, constraints)
 
 
 def _is_cluttered(oracle: Oracle, problem: Problem) -> bool:

@@ -12,8 +12,8 @@ become plain clauses too.
 
 from bisect import bisect_left
 from heapq import heappop, heappush
-from itertools import count
-from typing import NamedTuple, cast
+from itertools import compress, count
+from typing import cast
 
 from ocflogic.logic.formula import ATOM, NOT, Formula, conjuncts
 from ocflogic.logic.variable import Variable
@@ -24,13 +24,7 @@ _MARGIN = 16  # clauses between the plain ones and those that were last found br
 _FOR_A_CALL = 30  # estimated microseconds
 
 
-class _Clause(NamedTuple):
-    literals: tuple[int, ...]
-    mask: int  # a bit for each literal
-
-
-def _bit(literal: int) -> int:
-    return 1 << (2 * abs(literal) + (literal > 0))
+_Clause = tuple[int, ...]
 
 
 class Hardening:
@@ -56,7 +50,7 @@ class Hardening:
             for variable in self._numbers:
                 oracle.bits(variable)
             search = _Search(oracle, clauses, weights, work)
-            oracle.add([clause.literals for clause in clauses[:plain]])
+            oracle.add(clauses[:plain])
             oracle.add([[oracle.literal(formula)] for formula in (*problem.hard, problem.query)])
             if not search.run(plain):
                 if not plain:
@@ -79,7 +73,7 @@ class Hardening:
                 raise OutOfWork
             number = self._numbers.setdefault(inner.variable, len(self._numbers) + 2)
             literals.append(-number if inner is part else number)
-        self._clauses[term] = _Clause(tuple(literals), sum(map(_bit, literals)))
+        self._clauses[term] = tuple(literals)
         return self._clauses[term]
 
 
@@ -101,14 +95,14 @@ class _Search:
             return False
         # What a state has lost, a tie-breaker, its next clause, the positions of the clauses that
         # it keeps (~position if it breaks one), and the true literals of a model, if one is known.
-        states: list[tuple[int, int, int, list[int], int | None]] = [(0, 0, first, [], true)]
+        states: list[tuple[int, int, int, list[int], set[int] | None]] = [(0, 0, first, [], true)]
         while states and states[0][0] < self.cost:
             lost, _, position, choices, true = heappop(states)
             if true is None and (true := self._solve(choices)) is None:
                 continue
             for at in range(position, len(clauses)):
                 weight = weights[at]
-                if not true & clauses[at].mask:
+                if true.isdisjoint(clauses[at]):
                     if not states or states[0][0] >= self.cost:
                         self._commit(choices)
                     if (repaired := self._solve([*choices, at])) is None:
@@ -122,29 +116,28 @@ class _Search:
 
     def _commit(self, choices: list[int]) -> None:
         for at in choices:
-            literals = self._clauses[max(at, ~at)].literals
+            literals = self._clauses[max(at, ~at)]
             self._oracle.add([literals] if at >= 0 else [[-literal] for literal in literals])
         choices.clear()
 
-    def _solve(self, choices: list[int]) -> int | None:
+    def _solve(self, choices: list[int]) -> set[int] | None:
         self._work -= _FOR_A_CALL + len(choices) / 4
         if self._work < 0:
             raise OutOfWork
         oracle, assumptions = self._oracle, list[int]()
         for at in choices:
             if at < 0:
-                assumptions += [-literal for literal in self._clauses[~at].literals]
+                assumptions += [-literal for literal in self._clauses[~at]]
             else:
                 if at not in self._switches:
                     self._switches[at] = oracle.fresh()
-                    oracle.add([(-self._switches[at], *self._clauses[at].literals)])
+                    oracle.add([(-self._switches[at], *self._clauses[at])])
                 assumptions.append(self._switches[at])
         if not oracle.solve(assumptions):
             return None
         model = oracle.model()
-        true = sum(map(_bit, model[: self._size]))
-        rest = zip(self._clauses[self._first :], self._weights[self._first :], strict=True)
-        cost = sum([weight for (_, mask), weight in rest if not true & mask])
+        true, first = set(model[: self._size]), self._first
+        cost = sum(compress(self._weights[first:], map(true.isdisjoint, self._clauses[first:])))
         if not self.model or cost < self.cost:
             self.cost, self.model = cost, model
         return true
