@@ -22,7 +22,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from subprocess import PIPE
 
-from inference_bases import birds, chain, hierarchy, layers, pairs, scattered
+from inference_bases import birds, chain, grid, hierarchy, layers, pairs, scattered
 from inference_parts import reader, simplex
 from measure import command_cost, cpu_time, duration, peak_megabytes, print_table
 
@@ -140,6 +140,14 @@ def whole_command(options):
     print_table(["atoms, rules", "system", "InfOCF", "ocflogic"], (row(*case) for case in cases))
 
 
+def attempt(base, query, system):
+    """The answer, or `None` for a slow one. The limit is by the clock, so it leaves some room."""
+    try:
+        return base.entails(query, system, timeout=3 * SLOW_QUERY)
+    except Undecided:
+        return None
+
+
 def hard_queries(options):
     """Each c-inference query on every base of a size; the first of a base includes its layers."""
 
@@ -148,7 +156,7 @@ def hard_queries(options):
         for base_file, query_file in public(options, size):
             base = BeliefBase.load(base_file)
             for query in base.load_queries(query_file):
-                times.append(cpu_time(partial(attempt, base, query))[0])
+                times.append(cpu_time(partial(attempt, base, query, "c"))[0])
         times.sort()
         within = sum(seconds <= SLOW_QUERY for seconds in times)
         marks = (duration(times[(len(times) - 1) * percent // 100]) for percent in (50, 99))
@@ -158,12 +166,6 @@ def hard_queries(options):
             *marks,
             f"{peak_megabytes():.0f} MB",
         ]
-
-    def attempt(base, query):
-        try:
-            return base.entails(query, "c", timeout=4 * SLOW_QUERY)
-        except Undecided:
-            return None
 
     header = ["atoms, rules", f"within {SLOW_QUERY} s", "median", "99th percentile", "peak memory"]
     print_table(header, map(row, options.sizes[-1:]))
@@ -191,6 +193,21 @@ def large_hierarchy(options):
     systems = ["p", "z", "lex", "w"]
     with tempfile.TemporaryDirectory() as folder:
         print_table(["rules", *systems], map(row, [500, 5000]))
+
+
+def grids(options):
+    """Twenty queries to a grid of 1,012 rules: how many are quick, and the median time."""
+
+    def summary(text, queries, system):
+        base = BeliefBase.from_text(text)
+        results = [cpu_time(partial(attempt, base, query, system)) for query in queries]
+        quick = sum(found is not None and seconds <= SLOW_QUERY for seconds, found in results)
+        return f"{quick}, {duration(median(seconds for seconds, _ in results))}"
+
+    def row(share):
+        return [f"{share:.0%}", *(summary(*grid(23, options.seed, share), s) for s in SYSTEMS)]
+
+    print_table(["rules reversed", *SYSTEMS], map(row, [0, 0.2, 0.5]))
 
 
 def rankings(options):
@@ -236,6 +253,7 @@ def stalls(options):
 
     cases = [
         ("20 pairs", *pairs(20), "c"),
+        ("20 pairs, with the rule for p first", *pairs(20, p_first=True), "c"),
         ("60 birds", *birds(60), "c"),
         ("chain of 40", *chain(40), "c"),
         ("2,000 layers", *layers(2000), "z"),
@@ -255,6 +273,7 @@ PARTS = {
     "hard": (hard_queries, {"bases"}),
     "hierarchies": (hierarchies, {"peer"}),
     "large": (large_hierarchy, set()),
+    "grids": (grids, set()),
     "rankings": (rankings, {"bases"}),
     "stalls": (stalls, {"released"}),
     "simplex": (simplex, {"bases"}),

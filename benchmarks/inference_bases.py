@@ -50,6 +50,34 @@ def scattered(size: int, seed: int) -> str:
     return cl_text([f"a{i}" for i in range(size)], [f"({x}|{y},{z})" for x, y, z in triples])
 
 
+def grid(side: int, seed: int, reversed_share: float = 0) -> tuple[str, list[str]]:
+    """Each cell of a square normally implies the two next ones, or with some chance the opposite.
+
+    Half of the 20 queries are about three nearby cells. The others add two cells from anywhere to
+    the antecedent of a rule.
+    """
+    rng = random.Random(seed)
+    cells = {(i, j): f"x{i}_{j}" for i in range(side) for j in range(side)}
+    atoms = list(cells.values())
+
+    def literal(atom: str, negated: float = 0.5) -> str:
+        return "!" * (rng.random() < negated) + atom
+
+    rules = [
+        (literal(cells[near], reversed_share), atom)
+        for (i, j), atom in cells.items()
+        for near in ((i + 1, j), (i, j + 1))
+        if near in cells
+    ]
+    queries = []
+    for then, given in rng.sample(rules, 10):
+        i, j = rng.randrange(side - 2), rng.randrange(side - 2)
+        x, y, z = rng.sample([cells[i + a, j + b] for a in range(3) for b in range(3)], 3)
+        queries.append(f"({literal(x)}|{y},{literal(z)})")
+        queries.append(f"({then}|{given},{','.join(map(literal, rng.sample(atoms, 2)))})")
+    return cl_text(atoms, [f"({then}|{given})" for then, given in rules]), queries
+
+
 def doubling(size: int) -> str:
     """Whoever verifies a rule falsifies all earlier ones, so each impact is twice the last."""
     rules = [
@@ -58,9 +86,10 @@ def doubling(size: int) -> str:
     return cl_text(["x", *(f"{letter}{i}" for i in range(size) for letter in "ab")], rules)
 
 
-def pairs(size: int) -> tuple[str, str]:
+def pairs(size: int, p_first: bool = False) -> tuple[str, str]:
     """A base and a query that follows under `c`, whose antecedent has 2^size best worlds."""
-    atoms = ["p", *(f"{letter}{i}" for i in range(size) for letter in "ab")]
+    atoms = [f"{letter}{i}" for i in range(size) for letter in "ab"]
+    atoms.insert(0 if p_first else len(atoms), "p")
     antecedent = ",".join(f"!(a{i},b{i})" for i in range(size))
     return cl_text(atoms, [f"({atom}|Top)" for atom in atoms]), f"(p|{antecedent})"
 

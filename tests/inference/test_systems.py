@@ -8,7 +8,7 @@ from unittest import mock
 
 import pytest
 
-from benchmarks.inference_bases import birds, chain, doubling, hierarchy, layers, pairs
+from benchmarks.inference_bases import birds, chain, doubling, grid, hierarchy, layers, pairs
 from ocflogic import BeliefBase, OcfError, parse
 from ocflogic.inference import SYSTEMS, Contradictory
 from ocflogic.inference.search import tolerance
@@ -59,10 +59,23 @@ def test_random_bases_agree_with_brute_force():
 
 def test_system_w_may_generalise_from_its_first_round(monkeypatch):
     monkeypatch.setattr(system_w, "_PLAIN_ROUNDS", 0)
+    monkeypatch.setattr(system_w, "_WIDENING", 1)
     for base, queries, brute in random_cases(range(2000, 2250), most_rules=11, queries=25):
         for query in queries:
             if not base.entails(query, "z"):
                 assert base.entails(query, "w") == brute.entails(query, "w"), (base.rules, query)
+
+
+def test_system_w_need_not_go_through_the_cuts_of_a_grid(monkeypatch):
+    """Every cut between x2_0 and x9_5 gives a best world, and none of them matters."""
+    rounds, exclude = iter(range(100)), system_w._exclude_beaten
+
+    def counted(*arguments):
+        assert next(rounds, None) is not None
+        exclude(*arguments)
+
+    monkeypatch.setattr(system_w, "_exclude_beaten", counted)
+    assert BeliefBase.from_text(grid(10, 0)[0]).entails("(x7_8 | x6_8, x2_0, !x9_5)", "w")
 
 
 def test_independent_conflicts_do_not_multiply():

@@ -7,17 +7,21 @@ rules out all worlds that the same change of variables would improve.
 
 from collections.abc import Sequence
 from itertools import count
+from typing import TypeAlias
 
 from ocflogic.inference.search.encoding import EncodedQuery, Encoding
 from ocflogic.inference.search.layered import Layered, Model
 from ocflogic.inference.search.reasoner import Reasoner
 from ocflogic.inference.systems.rule_ranking import RuleRanking, outweighing
 from ocflogic.inference.systems.system import Finding, System
-from ocflogic.logic.formula import atom
+from ocflogic.logic.formula import Truth, atom, conjuncts
 from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
 
+_Values: TypeAlias = dict[Variable, int]
+
 _PLAIN_ROUNDS = 16  # fewer if a world falsifies many rules, since that makes each round dear
+_WIDENING = 8  # rounds between two wider changes, which in a dense base only cost time
 
 
 class SystemW(System):
@@ -86,9 +90,12 @@ def refute_w(base: Layered, query: EncodedQuery) -> Model | None:
                 return encoding.oracle.model()
             _exclude_beaten(base, unbeaten, winner, depth)
             if rounds + len(loser) // 4 >= _PLAIN_ROUNDS:
-                change = _change(encoding, query, loser_bound, bound)
+                change, goal = _change(encoding, query, loser_bound, bound)
                 spared = max(loser - winner, key=base.level.__getitem__)
                 _exclude_improvable(base, unbeaten, query, change, spared)
+                if rounds % _WIDENING == 0:
+                    wider = _harmless(base, change, goal, spared)
+                    _exclude_improvable(base, unbeaten, query, wider, spared)
             if not encoding.solve([*base.at_most(depth), unbeaten, query.falsified]):
                 break
             model = encoding.oracle.model()
@@ -109,8 +116,11 @@ def _exclude_beaten(base: Layered, guard: int, broken: set[int], depth: int) -> 
 
 def _change(
     encoding: Encoding, query: EncodedQuery, before: list[int], after: list[int]
-) -> dict[Variable, int]:
-    """A few new values that take a world of A¬B within one bound to one of AB within another."""
+) -> tuple[_Values, _Values]:
+    """A few new values that take a world of A¬B within one bound to one of AB within another.
+
+    The second result is that world of AB.
+    """
     oracle = encoding.oracle
     variables = dict.fromkeys([*query.conditional.variables, *encoding.mentions])
     encoding.solve([*before, query.falsified])
@@ -119,11 +129,32 @@ def _change(
     while not encoding.solve([*after, query.verified, *same]):
         del same[next(literal for literal in oracle.core() if literal in same)]
     new = oracle.world(oracle.model(), variables)
-    return {variable: index for variable, index in new.items() if index != old[variable]}
+    return {variable: index for variable, index in new.items() if index != old[variable]}, new
+
+
+def _harmless(base: Layered, change: _Values, goal: _Values, spared: int) -> _Values:
+    """The change with more of the goal's values, so that from any world it keeps the same rules.
+
+    Without those, a change that runs along a chain of rules would suit only the worlds that agree
+    with the goal about all that lies beyond it.
+    """
+    encoding, holds, level = base.encoding, Truth(goal), base.level[spared]
+    wider, pending = dict(change), list(change)
+    for variable in pending:  # which grows
+        for rule in encoding.mentions.get(variable, ()):
+            if base.level.get(rule, level) >= level:
+                parts = conjuncts(encoding.conditionals[rule].falsified)
+                lacking = (
+                    [v for v in p.variables if v not in wider] for p in parts if not holds(p)
+                )
+                added = min(lacking, key=len, default=[])
+                wider |= {other: goal[other] for other in added}
+                pending += added
+    return wider
 
 
 def _exclude_improvable(
-    base: Layered, guard: int, query: EncodedQuery, change: dict[Variable, int], spared: int
+    base: Layered, guard: int, query: EncodedQuery, change: _Values, spared: int
 ) -> None:
     """Rule out the worlds that the change takes to AB, sparing a rule at no cost at its level."""
     encoding, oracle = base.encoding, base.encoding.oracle
