@@ -191,12 +191,12 @@ def knowledge(seeds):
 
 def ablations(seeds):
     def row(part, name, changes):
-        whole = [default_run(name, seed) for seed in seeds]
+        complete = [default_run(name, seed) for seed in seeds]
         with ExitStack() as stack:
             for constant in filter(lambda key: "." in key, changes):
                 stack.enter_context(patch(_PARTS + constant, changes[constant]))
             options = {key: value for key, value in changes.items() if "." not in key}
-            return [part, name, cell(whole), cell(runs(name, seeds, **options))]
+            return [part, name, cell(complete), cell(runs(name, seeds, **options))]
 
     rows = (
         row(part, name, changes) for part, (names, changes) in ABLATIONS.items() for name in names

@@ -23,6 +23,7 @@ from ocflogic.support.documents import load_document, save_document
 from ocflogic.support.errors import OcfError, unknown
 from ocflogic.support.files import Path
 from ocflogic.support.integers import natural_number
+from ocflogic.support.iterators import GuardedIterator
 from ocflogic.support.markup import html_table
 from ocflogic.syntax.parsing import Source, as_formula
 from ocflogic.syntax.printing import word
@@ -53,21 +54,6 @@ class FeatureWorld(NamedTuple):
 
     features: Observation
     values: Mapping[str, Value]
-
-
-class _Listing(Iterator[tuple[FeatureWorld, int]]):
-    """Unlike a generator, this goes on where it was after Ctrl-C."""
-
-    def __init__(self, store: FeatureStore, language: Language, numbers: list[int]) -> None:
-        self._store, self._language, self._left = store, language, numbers[::-1]
-
-    def __next__(self) -> tuple[FeatureWorld, int]:
-        if not self._left:
-            raise StopIteration
-        features, value, rank = self._store.row(self._left[-1])
-        row = FeatureWorld(features, self._language.world(value)), rank
-        del self._left[-1]
-        return row
 
 
 class FeatureRanking:
@@ -269,8 +255,9 @@ class FeatureRanking:
             >>> [(world.features, rank) for world, rank in k.worlds()]
             [(('bill',), 0), (('fur',), 1)]
         """
-        numbers = self._store.selected(self._select(formula), by_rank=True)
-        return _Listing(self._store, self._language, numbers)
+        rows, world = self._store.rows_by_rank(self._select(formula)), self._language.world
+        listed = ((FeatureWorld(seen, world(value)), rank) for seen, value, rank in rows)
+        return GuardedIterator(listed, "worlds")
 
     def most_plausible(self, given: Features) -> list[Mapping[str, Value]]:
         """The values of the ordinary variables in the least ranked worlds similar to `given`.

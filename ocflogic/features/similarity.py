@@ -14,7 +14,7 @@ Numbers: TypeAlias = float | NDArray[np.int64] | NDArray[np.float64]
 
 
 class Similarity(Protocol):
-    """Numbers function of a stored and an observed set of features. Higher means more alike.
+    """A function of a stored and an observed set of features. Higher means more alike.
 
     It need not be symmetric, but it must always give the same answer for the same sets. A
     `Recogniser` needs values from 0 to 1.

@@ -3,13 +3,15 @@
 import copy
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, filterfalse
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 from ocflogic.features.index import Observation, ObservationIndex
 from ocflogic.support.errors import TooLarge
 
 STORED_WORLDS = 2_000_000
 _CACHED_WORLDS = 200_000
+
+Row: TypeAlias = tuple[Observation, int, int]  # a world's observation, value and rank
 
 
 class Selection(NamedTuple):
@@ -131,18 +133,17 @@ class FeatureStore:
         """How many worlds are selected."""
         return len(self._select(worlds))
 
-    def selected(self, worlds: Selection, *, by_rank: bool) -> list[int]:
-        """The numbers of the selected worlds, least rank first or else as stored."""
-        return sorted(self._select(worlds), key=self._entries.__getitem__ if by_rank else None)
+    def rows(self) -> Iterator[Row]:
+        """All worlds, as stored."""
+        return map(self._row, range(len(self)))
 
-    def row(self, world: int) -> tuple[Observation, int, int]:
-        """The observation, value and rank of the world with this number."""
+    def rows_by_rank(self, worlds: Selection) -> Iterator[Row]:
+        """The selected worlds, least rank first."""
+        return map(self._row, sorted(self._select(worlds), key=self._entries.__getitem__))
+
+    def _row(self, world: int) -> Row:
         observation = self.index.observations[self._observation_numbers[world]]
         return observation, self._values[world], self._entries[world] + self._offset
-
-    def rows(self) -> Iterator[tuple[Observation, int, int]]:
-        """The `row` of each world, as stored."""
-        return map(self.row, range(len(self)))
 
     def _standing_for_complement(self, worlds: Selection) -> Selection:
         observation, values, _ = worlds

@@ -11,6 +11,7 @@ from ocflogic.rl.agents.counting import CountingAgent
 from ocflogic.rl.agents.linear import LinearAgent
 from ocflogic.rl.agents.qlearning import QLearner
 from ocflogic.rl.agents.ranked import RegretAgent, StepsAgent
+from ocflogic.rl.agents.record import LoopWarning
 from ocflogic.rl.agents.selective.agent import SelectiveAgent
 from ocflogic.rl.agents.similar import SimilarityAgent
 from ocflogic.rl.curve import Curve
@@ -18,7 +19,7 @@ from ocflogic.rl.environments import CliffWalk, FutileVariables, MirrorCorridor,
 from ocflogic.rl.rules.explanation import Decision
 from ocflogic.rl.shield import Shield
 from ocflogic.rl.task import Task
-from ocflogic.rl.training import LoopWarning, evaluate, play, train
+from ocflogic.rl.training import evaluate, play, train
 from ocflogic.rl.vocabulary import State
 
 __all__ = [

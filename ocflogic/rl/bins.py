@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from ocflogic.logic.signature import Signature
 from ocflogic.rl.checks import finite
-from ocflogic.rl.spaces import Component, components, number_reader, outside
+from ocflogic.rl.spaces import Coordinate, coordinates, number_reader, outside
 from ocflogic.rl.vocabulary import State, in_order
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge
@@ -36,10 +36,10 @@ class Binning:
         self._numbers_in: Callable[[Any], Sequence[Any]]
         if decode and isinstance(bins, Mapping):
             names = list(bins)
-            parts = [Component(name, -math.inf, math.inf, False) for name in names]
+            parts = [Coordinate(name, -math.inf, math.inf, False) for name in names]
             self._numbers_in = lambda seen: in_order(decode(seen), names)
         else:
-            parts, self._numbers_in = components(space), number_reader(space)
+            parts, self._numbers_in = coordinates(space), number_reader(space)
         if not isinstance(bins, Mapping):
             bins = {part.name: bins for part in parts if not part.is_integer}
         parts = _named(parts, bins)
@@ -65,7 +65,7 @@ class Binning:
         raise outside(seen, self._space)
 
 
-def _named(parts: list[Component], bins: Mapping[str, object]) -> list[Component]:
+def _named(parts: list[Coordinate], bins: Mapping[str, object]) -> list[Coordinate]:
     """Bins go by the space's own names if they use only those, and otherwise in order."""
     real = [part.name for part in parts if not part.is_integer]
     if {part.name for part in parts} >= bins.keys() >= set(real) and bins:
@@ -82,7 +82,7 @@ def _named(parts: list[Component], bins: Mapping[str, object]) -> list[Component
     return [part._replace(name=name) for part, name in zip(parts, bins, strict=True)]
 
 
-def _edges(part: Component, given: object) -> tuple[float, ...]:
+def _edges(part: Coordinate, given: object) -> tuple[float, ...]:
     name = shorten(str(part.name))
     if as_integer(given) is not None:
         count = natural_number(given, f"the number of bins of '{name}'", 1)

@@ -15,7 +15,7 @@ from ocflogic.text import shorten
 _DECODE = "give the task variables= and decode=, or features="
 
 
-class Component(NamedTuple):
+class Coordinate(NamedTuple):
     """One number of an observation, with its bounds."""
 
     name: str
@@ -38,26 +38,26 @@ class Component(NamedTuple):
         return range(self.low, self.high + 1)
 
 
-def components(space: spaces.Space[Any]) -> list[Component]:
+def coordinates(space: spaces.Space[Any]) -> list[Coordinate]:
     """The numbers of an observation. A `Dict` names them by its keys; others are `x0`, `x1`..."""
-    found = list(_components(space, ""))
+    found = list(_coordinates(space, ""))
     return [part._replace(name=part.name or f"x{at}") for at, part in enumerate(found)]
 
 
-def _components(space: spaces.Space[Any], name: str) -> Iterator[Component]:
+def _coordinates(space: spaces.Space[Any], name: str) -> Iterator[Coordinate]:
     def inner(key: object) -> str:
         return f"{name}_{key}" if name else str(key)
 
     if isinstance(space, spaces.Dict):
         for key, part in space.items():
-            yield from _components(part, inner(key))
+            yield from _coordinates(part, inner(key))
     elif isinstance(space, spaces.Tuple):
         for at, part in enumerate(space):
-            yield from _components(part, name and inner(at))
+            yield from _coordinates(part, name and inner(at))
     else:
         lows, highs, is_integer = _bounds(space)
         for at, (low, high) in enumerate(zip(lows, highs, strict=True)):
-            yield Component(inner(at) if name and len(lows) > 1 else name, low, high, is_integer)
+            yield Coordinate(inner(at) if name and len(lows) > 1 else name, low, high, is_integer)
 
 
 def _bounds(space: spaces.Space[Any]) -> tuple[list[Any], list[Any], bool]:
@@ -75,7 +75,7 @@ def _bounds(space: spaces.Space[Any]) -> tuple[list[Any], list[Any], bool]:
 
 def position_reader(space: spaces.Space[Any]) -> Callable[[Any], State]:
     """A function from an observation to the position of each of its numbers in its range."""
-    ranges = [part.values() for part in components(space)]
+    ranges = [part.values() for part in coordinates(space)]
     tables = {values: {value: at for at, value in enumerate(values)} for values in set(ranges)}
     positions = [tables[values] for values in ranges]
     numbers_in, position = number_reader(space), dict.__getitem__
@@ -99,7 +99,7 @@ def outside(seen: object, space: spaces.Space[Any]) -> OcfError:
 
 
 def number_reader(space: spaces.Space[Any]) -> Callable[[Any], Sequence[Any]]:
-    """A function from an observation to its numbers, in the order of `components`."""
+    """A function from an observation to its numbers, in the order of `coordinates`."""
     if isinstance(space, spaces.Discrete):
         return lambda seen: (int(seen),)
     if not isinstance(space, spaces.Tuple | spaces.Dict):
@@ -113,7 +113,7 @@ def number_reader(space: spaces.Space[Any]) -> Callable[[Any], Sequence[Any]]:
 
 def default_variables(env: gymnasium.Env[Any, Any]) -> dict[str, Any]:
     """The environment's own `variables` if they fit its space, or else one for each number."""
-    parts = components(env.observation_space)
+    parts = coordinates(env.observation_space)
     numbered = {part.name: part.values() for part in parts}
     if len(numbered) < len(parts):
         raise OcfError(f"two parts of the observation would have the same name; {_DECODE}")

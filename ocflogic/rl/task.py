@@ -3,11 +3,12 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Set
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.core import ActType, ObsType
 
 from ocflogic.features.language import Language
 from ocflogic.logic.signature import Signature
@@ -17,9 +18,6 @@ from ocflogic.rl.spaces import default_action_names, default_variables, position
 from ocflogic.rl.vocabulary import ACTION, Actions, State, Vocabulary, value_reader
 from ocflogic.support.errors import OcfError
 from ocflogic.text import counted, shorten
-
-Observation = TypeVar("Observation")
-Action = TypeVar("Action")
 
 _NO_MASK = "an action mask is an array with 1 for each legal action and 0 for each other"
 
@@ -55,12 +53,12 @@ class Task:
 
     def __init__(
         self,
-        env: gymnasium.Env[Observation, Action],
+        env: gymnasium.Env[ObsType, ActType],
         *,
         variables: Mapping[str, Domain] | None = None,
-        decode: Callable[[Observation], object] | None = None,
+        decode: Callable[[ObsType], object] | None = None,
         bins: Bins | None = None,
-        features: Callable[[Observation], Iterable[str | int]] | None = None,
+        features: Callable[[ObsType], Iterable[str | int]] | None = None,
         actions: Iterable[Value] | None = None,
     ) -> None:
         if not isinstance(env, gymnasium.Env):

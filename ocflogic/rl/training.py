@@ -1,6 +1,5 @@
 """Letting an agent act on a task."""
 
-import statistics
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ocflogic.rl.agents.agent import Agent, Step, require_some
+from ocflogic.rl.agents.record import LoopWarning
 from ocflogic.rl.curve import Curve
 from ocflogic.rl.task import Task
 from ocflogic.support.errors import OcfError
@@ -18,18 +18,7 @@ from ocflogic.support.optional import require
 
 MAX_STEPS = 10_000
 LARGEST_REWARD = 1e100
-_ENDED_SOONER = 0.7  # the share of training episodes that shows a task to have an end
 _ENVIRONMENT_SEEDS = 2**31  # what numpy's RandomState and C's int both take
-
-
-class LoopWarning(UserWarning):
-    """Without exploring, an agent went round in circles and did worse than in training.
-
-    Examples:
-        >>> import warnings
-        >>> with warnings.catch_warnings():
-        ...     warnings.simplefilter("error", LoopWarning)  # play and evaluate now raise it
-    """
 
 
 def train(
@@ -64,24 +53,23 @@ def train(
         13.0
     """
     curve, seed = Curve([], []), _started(agent, task, seed, max_steps)
-    tracks_states = agent.vocabulary.variables is not None
+    record, tracks_states = agent.training_record, agent.vocabulary.variables is not None
     with _counting(episodes, "training" if progress else None) as numbers:
         for _ in numbers:
             steps, total = [], 0.0
             for step in episode_steps(agent, task, seed, max_steps, explore=True):
                 if tracks_states:
-                    agent.visited[step.state] = step.legal
+                    record.visited[step.state] = step.legal
                 agent.learn(step)
                 steps.append(step)
                 total += step.reward
             agent.review(steps)
-            agent.recent.append((len(steps), total))
+            record.recent.append((len(steps), total))
             curve.lengths.append(len(steps))
             curve.rewards.append(total)
             seed = None
             if progress:
-                recent = statistics.fmean(total for _, total in agent.recent)
-                numbers.set_postfix_str(f"recent return {recent:.4g}", refresh=False)
+                numbers.set_postfix_str(f"recent return {record.recent_return:.4g}", refresh=False)
     return curve
 
 
@@ -122,7 +110,7 @@ def evaluate(
                 seed = None
     finally:
         agent.random.setstate(randomness)
-    if loops and _is_worse(agent, curve.rewards):
+    if loops and agent.training_record.is_above(curve.rewards):
         _warn_of_loop(agent, f"{loops} of {len(curve.rewards)} episodes", caller=3)
     return curve
 
@@ -210,29 +198,12 @@ def _counting(episodes: int, label: str | None) -> AbstractContextManager[Any]:
 
 
 def _is_stuck(agent: Agent, steps: Sequence[Step]) -> bool:
-    """Whether an episode had to be cut off, and went unlike those at the end of training.
-
-    Repeated states are no test of a loop, since one futile variable makes every state new.
-    """
-    if steps[-1].terminated or not agent.recent:
-        return False
-    lengths, returns = np.array(agent.recent).T
-    loss = returns.mean() - sum(step.reward for step in steps)
-    if (lengths < len(steps)).mean() >= _ENDED_SOONER:
-        return bool(loss > 0)
-    # In a task that is always cut off, only a return far below the usual ones shows anything.
-    return bool(len(steps) >= lengths.mean() and loss > 4 * returns.std() + 1e-9)
-
-
-def _is_worse(agent: Agent, played: Sequence[float]) -> bool:
-    """Whether the mean return is below that of training by more than chance explains."""
-    trained = np.array(agent.recent)[:, 1]
-    error = np.sqrt(trained.var() / len(trained) + np.var(played) / len(played))
-    return bool(trained.mean() - np.mean(played) > 2 * error)
+    total = sum(step.reward for step in steps)
+    return not steps[-1].terminated and agent.training_record.suggests_loop(len(steps), total)
 
 
 def _warn_of_loop(agent: Agent, which: str, caller: int) -> None:
-    trained = statistics.fmean(total for _, total in agent.recent)
+    trained = agent.training_record.recent_return
     message = (
         f"{which} went on until cut off, probably in a loop, though training returned "
         f"{trained:.4g} on average. Exploring gets the {type(agent).__name__} out of loops; to do "

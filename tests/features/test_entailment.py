@@ -260,18 +260,18 @@ def test_nothing_changes_a_ranking():
     assert snapshot.count() == 0
 
 
-def test_an_interrupted_listing_goes_on(monkeypatch):
+def test_an_interrupted_listing_does_not_look_finished(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
     ranking = FeatureRanking.from_ranks(PETS, [({"fur"}, "true", 0)])
-    listing = ranking.worlds()
-    first = next(listing)
     with monkeypatch.context() as patch:
         patch.setattr(Language, "world", interrupt)
+        listing = ranking.worlds()
         with pytest.raises(KeyboardInterrupt):
             next(listing)
-    assert [first, *listing] == list(ranking.worlds())
+    with pytest.raises(OcfError, match="interrupted"):
+        next(listing)
 
 
 @pytest.mark.parametrize("seen", [None, ("fur",)])

@@ -168,3 +168,18 @@ def test_bins_number_the_intervals():
 def test_mistakes_are_explained(mistake, message):
     with pytest.raises(OcfError, match=message):
         mistake()
+
+
+def test_a_subclass_may_use_everyday_names_for_its_own_attributes():
+    class Wanderer(rl.QLearner):
+        def __post_init__(self, task):
+            super().__post_init__(task)
+            self.visited, self.recent = set(), None
+
+        def learn(self, step):
+            self.visited.add(step.state)
+
+    task = Task(rl.MirrorCorridor())
+    agent = Wanderer(task)
+    train(agent, task, 2, seed=0)
+    assert all(agent.why(state).visited for state in agent.visited)

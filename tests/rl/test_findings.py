@@ -44,7 +44,7 @@ def test_the_short_paper_s_order():
 
 @pytest.mark.parametrize("futile", [2, 20])
 def test_selective_learns_the_cliff_early(futile):
-    assert result("cliff", "selective", 3, futile=futile).reach(NINETY_PERCENT) <= 40
+    assert result("cliff", "selective", 3, futile=futile).reach(NINETY_PERCENT) <= 24
 
 
 @pytest.mark.parametrize("futile", [2, 20])

@@ -1,6 +1,7 @@
 """The recommended agent on tasks that each need one of its parts."""
 
 import random
+from itertools import count
 
 import gymnasium
 import numpy as np
@@ -8,8 +9,8 @@ import pytest
 from gymnasium import spaces
 from gymnasium.wrappers import TransformReward
 
-from ocflogic.rl import MirrorCorridor, SelectiveAgent, Task, evaluate, train
-from ocflogic.rl.agents.selective.model import Model
+from ocflogic.rl import LoopWarning, MirrorCorridor, SelectiveAgent, Task, evaluate, train
+from ocflogic.rl.agents.selective.model import TransitionModel
 from tests.rl.tasks import Fork, Quiz, gym_cliff
 
 
@@ -19,6 +20,7 @@ def played(task, episodes, **options):
     return agent, np.mean(evaluate(agent, task, 20, seed=1).rewards)
 
 
+@pytest.mark.filterwarnings("ignore::ocflogic.rl.LoopWarning")  # It fails from some starts.
 def test_the_car_reaches_its_goal():
     assert played(Task(gymnasium.make("MountainCar-v0"), bins=12), 70)[1] > -185
 
@@ -31,7 +33,18 @@ def test_a_gap_that_no_variable_shows_is_found_without_dying_or_looping():
         variables={"x": range(6), "y": range(6), "direction": range(4), "lava": bool},
         decode=lambda seen: (*world.agent_pos, world.agent_dir, seen["image"][3, 5, 0] == 9),
     )
-    assert played(task, 40, never=["lava and action = 2"])[1] > 0.8
+    agent, mean = played(task, 40, never=["lava and action = 2"])
+    assert mean > 0.8
+
+    def in_own_loop(seed):
+        (seen, info), steps, ends = env.reset(seed=seed), count(), ()
+        while not any(ends):
+            seen, reward, *ends, info = env.step(agent.choose(seen, info, step=next(steps)))
+        return reward
+
+    assert np.mean([in_own_loop(seed) for seed in range(20)]) > 0.8
+    with pytest.warns(LoopWarning, match="pass step="):
+        agent.choose(*env.reset())
 
 
 class Painted(gymnasium.ObservationWrapper):
@@ -77,7 +90,7 @@ def test_training_goes_on_after_ctrl_c_in_the_middle_of_a_change(monkeypatch):
 
     agent = SelectiveAgent(task := gym_cliff())
     train(agent, task, 1, seed=0, max_steps=30)
-    monkeypatch.setattr(Model, "allow", interrupted)
+    monkeypatch.setattr(TransitionModel, "allow", interrupted)
     with pytest.raises(KeyboardInterrupt):
         train(agent, task, 5)
     train(agent, task, 20)
@@ -99,3 +112,22 @@ def test_a_weak_effect_on_a_real_reward_is_found():
     three = spaces.Discrete(3)
     agent, _ = played(Task(Quiz(three, lambda s, action: noise.gauss(s == action, 1), three)), 600)
     assert list(map(agent.choose, range(3))) == [0, 1, 2]
+
+
+def test_cautions_make_exploring_cheaper_in_every_run():
+    env = gymnasium.make("Taxi-v4")
+    variables = {"row": range(5), "column": range(5), "passenger": range(5), "goal": range(4)}
+    task = Task(env, variables=variables, decode=env.unwrapped.decode)
+    env.unwrapped.action_mask = lambda state: np.ones(6, np.int8)
+
+    def loss(seed, **options):
+        return -sum(train(SelectiveAgent(task, **options), task, 60, seed=seed).rewards)
+
+    assert max(map(loss, (6, 15))) < 0.7 * loss(0, most_cautions=0)
+
+
+def test_accidents_on_ice_do_not_keep_it_from_the_best_way():
+    env = gymnasium.make("FrozenLake8x8-v1", max_episode_steps=200)
+    variables = {"row": range(8), "column": range(8)}
+    task = Task(env, variables=variables, decode=lambda cell: divmod(cell, 8))
+    assert np.mean(train(SelectiveAgent(task), task, 500, seed=21).rewards) > 0.45

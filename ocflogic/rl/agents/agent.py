@@ -1,7 +1,7 @@
 """What all agents have in common: acting, learning, explaining, and being saved."""
 
 import random
-from collections import deque
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import InitVar, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
@@ -13,7 +13,8 @@ from ocflogic.logic.formula import assignment
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.core import Ranking
-from ocflogic.rl.agents.saved import saved_bins, saved_numbers, saved_positions, saved_state
+from ocflogic.rl.agents.record import LoopWarning, TrainingRecord
+from ocflogic.rl.agents.saved import saved_bins
 from ocflogic.rl.checks import fraction
 from ocflogic.rl.rules.decision_list import DecisionList, exact_list
 from ocflogic.rl.rules.explanation import Decision
@@ -22,13 +23,13 @@ from ocflogic.rl.vocabulary import ACTION, Actions, State, Vocabulary
 from ocflogic.support.documents import load_document, save_document
 from ocflogic.support.errors import OcfError, unknown
 from ocflogic.support.files import Path
+from ocflogic.support.integers import natural_number
 
 if TYPE_CHECKING:
     from ocflogic.features.ranking import FeatureRanking
 
 KIND = "agent"
 FORMAT_VERSION = 2
-RECENT_EPISODES = 20
 
 
 class Step(NamedTuple):
@@ -59,11 +60,6 @@ class Agent:
         task: The task to be learned.
         epsilon: The probability of a random action while training.
 
-    Attributes:
-        visited: The legal actions of each state in which it has trained, for tasks with variables.
-            A `SelectiveAgent` drops them while it ignores a variable.
-        recent: The lengths and returns of its last training episodes.
-
     Examples:
         >>> from ocflogic.rl import MirrorCorridor, Task, evaluate
         >>> class Wary(Agent):
@@ -89,25 +85,28 @@ class Agent:
         self.action_count = len(self.vocabulary.action.values)
         self.epsilon = fraction(self.epsilon, "epsilon")
         self.random = random.Random()
-        self.visited: dict[State, Actions] = {}
-        self.recent: deque[tuple[float, float]] = deque(maxlen=RECENT_EPISODES)
+        self.training_record = TrainingRecord()
         self._reader = task if isinstance(task, Task) else None
         self._listed: tuple[object, DecisionList] | None = None
 
     # Acting
 
-    def choose(self, observation: object, info: Mapping[str, object] = {}) -> int:
+    def choose(
+        self, observation: object, info: Mapping[str, object] = {}, *, step: int | None = None
+    ) -> int:
         """The action for an observation, without exploring, as the environment's `step` takes it.
-
-        It goes by this observation alone. `play` also knows what came earlier in the episode, so
-        only there can a loop be broken or reported.
 
         Args:
             observation: As the environment gave it, or the variables' values by name.
             info: As the environment gave it, if it has an action mask.
+            step: The steps taken so far in this episode. With it, the agent remembers the episode
+                and acts as in `play`. Without it, the agent goes by this observation alone.
 
         Raises:
             OcfError: The observation cannot be read, or no action is allowed.
+
+        Warns:
+            LoopWarning: `step` is left out, though the agent needs it to get out of loops.
 
         Examples:
             >>> from ocflogic.rl import MirrorCorridor, SelectiveAgent, Task
@@ -117,10 +116,21 @@ class Agent:
             1
         """
         task = self._require_task()
-        legal = require_some(task.legal(info))
-        return task.first_action + self.pick(
-            self.preferred(self._read_observation(observation), legal)
-        )
+        state, legal = self._read_observation(observation), require_some(task.legal(info))
+        if step is not None:
+            if natural_number(step, "the step") == 0:
+                self.begin_episode(task)
+            return task.first_action + self.exploit(state, legal)
+        if self._breaks_loops():
+            message = (
+                "this task has a state that no variable shows, so the agent may go round in "
+                "circles unless it remembers the episode; pass step= to choose(), or use play()"
+            )
+            warnings.warn(message, LoopWarning, stacklevel=2)
+        return task.first_action + self.pick(self.preferred(state, legal))
+
+    def _breaks_loops(self) -> bool:
+        return False
 
     def preferred(self, state: State, legal: Actions) -> Actions:
         """The numbers of the legal actions that seem best, at least one.
@@ -297,7 +307,8 @@ class Agent:
     def _decision_list(self) -> DecisionList:
         if self.vocabulary.variables is None:
             return DecisionList()
-        choices = {s: (legal, self.preferred(s, legal)) for s, legal in self.visited.items()}
+        visited = self.training_record.visited
+        choices = {s: (legal, self.preferred(s, legal)) for s, legal in visited.items()}
         if self._listed is None or self._listed[0] != choices:
             self._listed = choices, exact_list(self.vocabulary, choices)
         return self._listed[1]
@@ -309,7 +320,7 @@ class Agent:
         return rule if agrees else None
 
     def _visited_legal(self, state: State) -> Actions | None:
-        return self.visited.get(state)
+        return self.training_record.visited.get(state)
 
     def _action_ranks(self, state: State, legal: Actions) -> list[Rank]:
         ranking, action = self.ranking(), self.vocabulary.action
@@ -410,11 +421,7 @@ class Agent:
             "actions": self.vocabulary.action.values,
             "variables": None if variables is None else {v.name: v.values for v in variables},
             # One key with a space in it, which a subclass's `memory` is unlikely to use.
-            "training record": {
-                "bins": self.vocabulary.bins,
-                "visited": list(self.visited.items()),
-                "recent": list(self.recent),
-            },
+            "training record": {"bins": self.vocabulary.bins, **self.training_record.memory()},
         }
         save_document(path, KIND, body | self.memory(), version=FORMAT_VERSION)
 
@@ -452,12 +459,8 @@ class Agent:
             bins = saved_bins(record.get("bins"))
             vocabulary = Vocabulary(Variable(ACTION, document["actions"]), declared, bins)
             agent = cls._classes[name]._restored(vocabulary, document)
-            for state, legal in record.get("visited", ()):
-                actions = require_some(saved_positions(legal, agent.action_count))
-                agent.visited[saved_state(state, declared)] = actions
-            for episode in record.get("recent", ()):
-                length, total = saved_numbers(episode, 2)
-                agent.recent.append((length, total))
+            if document["version"] > 1:
+                agent.training_record.recall(record, vocabulary)
             return agent
 
         loaded: Self = load_document(path, KIND, restore, newest=FORMAT_VERSION)

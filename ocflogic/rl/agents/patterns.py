@@ -20,12 +20,7 @@ MOST_VARIABLES = 31
 
 # The position of each variable's value, or None where any will do.
 Pattern: TypeAlias = tuple[int | None, ...]
-Rule: TypeAlias = tuple[Pattern, tuple[int, ...]]
-
-
-def fits(variables: Sequence[Variable], action: Variable) -> bool:
-    """Whether a table over these variables is within the limits."""
-    return len(variables) <= MOST_VARIABLES and world_count([*variables, action]) <= MOST_WORLDS
+PatternRule: TypeAlias = tuple[Pattern, tuple[int, ...]]
 
 
 class PatternWorlds(NamedTuple):
@@ -54,13 +49,13 @@ class PatternRanking:
     def __init__(self, variables: Sequence[Variable], action: Variable, operator: str) -> None:
         if not isinstance(operator, str) or operator not in CONDITIONAL_OPERATORS:
             raise OcfError(unknown("unknown operator", operator, CONDITIONAL_OPERATORS))
-        if not fits(variables, action):
+        if len(variables) > MOST_VARIABLES or world_count([*variables, action]) > MOST_WORLDS:
             raise TooLarge(
                 f"this agent ranks every state with every action, and the limit is {MOST_WORLDS:,} "
-                f"of these and {MOST_VARIABLES} variables; a SelectiveAgent ranks only what matters"
+                f"of these and {MOST_VARIABLES} variables; a SelectiveAgent needs no such table"
             )
         self.variables, self.action, self.operator = tuple(variables), action, operator
-        self.history: list[Rule] = []
+        self.history: list[PatternRule] = []
         self._actions = range(len(action.values))
         self.everything = PatternWorlds((None,) * len(variables), self._actions)
         # A rank is its entry plus the offset. Entries are Python's integers, so they stay exact.
@@ -69,7 +64,7 @@ class PatternRanking:
         # A world of least rank, while one is known. Most complements hold it, which saves a search.
         self._lowest: tuple[Any, ...] | None = None
         self._changed = False
-        self._settled: set[Rule] = set()
+        self._settled: set[PatternRule] = set()
 
     def filtered(self, state: State, legal: Actions) -> Actions:
         """The legal actions of least rank in this state."""

@@ -119,5 +119,6 @@ class QLearner(ValueLearner):
         agent = super()._restored(vocabulary, document)
         if document["version"] == 1 and vocabulary.variables is not None:
             # That format has no record of the visited states, but Q has those that matter.
-            agent.visited = dict.fromkeys(agent.q, tuple(range(agent.action_count)))
+            legal = tuple(range(agent.action_count))
+            agent.training_record.visited = dict.fromkeys(agent.q, legal)
         return agent

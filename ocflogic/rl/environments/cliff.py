@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ocflogic.rl.environments.futile import FutileVariables
 from ocflogic.rl.environments.walk import COMPASS, EPISODE_STEPS, Info, Walk, variable_space
 
-View: TypeAlias = tuple[int, ...]
+Sight: TypeAlias = tuple[int, ...]
 
 WIDTH, HEIGHT = 12, 4
 GOAL = (WIDTH - 1, 0)
@@ -28,7 +28,7 @@ _VARIABLES = {
 }
 
 
-class CliffWalk(Walk[View]):
+class CliffWalk(Walk[Sight]):
     """12 × 4 cells, numbered row by row from the start. The cliff lies between start and goal.
 
     An observation gives the position of each variable's value in `variables`.
@@ -52,8 +52,8 @@ class CliffWalk(Walk[View]):
         self.observation_space = variable_space(self.variables)
         self.outcomes = _OUTCOMES
 
-    def observe(self) -> tuple[View, Info]:
-        return _VIEWS[self.position], {}
+    def observe(self) -> tuple[Sight, Info]:
+        return _SIGHTS[self.position], {}
 
     def _cells(self) -> NDArray[np.str_]:
         cells = np.full((HEIGHT, WIDTH), ".")
@@ -100,7 +100,7 @@ def _outcome(x: int, y: int, dx: int, dy: int) -> tuple[int, float, bool]:
     return position, CLOSER_REWARD if _distance(*to) < _distance(x, y) else STEP_REWARD, False
 
 
-def _view(x: int, y: int) -> View:
+def _sight(x: int, y: int) -> Sight:
     distance = _distance(x, y)
     sides = [not _inside(x + dx, y + dy) or _is_cliff(x + dx, y + dy) for dx, dy in _STEPS]
     return (
@@ -113,4 +113,4 @@ def _view(x: int, y: int) -> View:
 
 _CELLS = [(x, y) for y in range(HEIGHT) for x in range(WIDTH)]
 _OUTCOMES = [{a: _outcome(*cell, *step) for a, step in enumerate(_STEPS)} for cell in _CELLS]
-_VIEWS = [_view(*cell) for cell in _CELLS]
+_SIGHTS = [_sight(*cell) for cell in _CELLS]

@@ -5,11 +5,11 @@ from typing import Any, SupportsFloat
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.core import ActType, ObsType
 
 from ocflogic.logic.variable import Domain
 from ocflogic.rl.environments.walk import BATCH, Info
 from ocflogic.rl.spaces import default_variables
-from ocflogic.rl.task import Action, Observation
 from ocflogic.support import limits
 from ocflogic.support.errors import TooLarge
 from ocflogic.support.integers import natural_number
@@ -35,7 +35,7 @@ class FutileVariables(
     """
 
     def __init__(
-        self, env: gymnasium.Env[Observation, Action], count: int = 2, values: int = 4
+        self, env: gymnasium.Env[ObsType, ActType], count: int = 2, values: int = 4
     ) -> None:
         gymnasium.utils.RecordConstructorArgs.__init__(self, count=count, values=values)
         super().__init__(env)  # type: ignore[arg-type]

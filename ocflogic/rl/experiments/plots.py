@@ -88,8 +88,9 @@ def _by_task(results: Sequence[Result]) -> dict[str, list[Result]]:
 def _draw_sphere(axes: Any, path: Sequence[int], goal: int) -> None:
     """Seen from afar, from the side that the path keeps to. The far side is faint."""
     x, y, _ = sphere.POINTS[path].sum(axis=0)
-    turn = np.arctan2(y, x) + 0.4
-    view = np.array([[-np.sin(turn), np.cos(turn), 0], [0, 0, 1], [np.cos(turn), np.sin(turn), 0]])
+    azimuth = np.arctan2(y, x) + 0.4
+    sin, cos = np.sin(azimuth), np.cos(azimuth)
+    view = np.array([[-sin, cos, 0], [0, 0, 1], [cos, sin, 0]])
     points = sphere.POINTS @ view.T
     around = np.linspace(0, 2 * np.pi, 100)
     axes.plot(np.cos(around), np.sin(around), c="#bbbbbb", lw=0.6)

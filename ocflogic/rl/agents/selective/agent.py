@@ -24,10 +24,10 @@ from ocflogic.rl.agents.saved import (
     saved_positions,
     saved_state,
 )
-from ocflogic.rl.agents.selective.format1 import released_rules
+from ocflogic.rl.agents.selective.format1 import released_rules, released_steps
 from ocflogic.rl.agents.selective.guide import Guide, shares
 from ocflogic.rl.agents.selective.loops import LoopBreaker
-from ocflogic.rl.agents.selective.model import Model, View
+from ocflogic.rl.agents.selective.model import TransitionModel, View
 from ocflogic.rl.agents.selective.policy import Policy
 from ocflogic.rl.agents.selective.relevance import Relevance
 from ocflogic.rl.checks import finite
@@ -181,7 +181,8 @@ class SelectiveAgent(ValueLearner, RankingAgent):
             if chosen != self._chosen:
                 self._safely(self._attend_to, chosen)
         if len(self._chosen) < len(self.variables):
-            self.visited.clear()  # With noise in them, nearly all full states are new.
+            # With noise in them, nearly all full states are new.
+            self.training_record.visited.clear()
         if self._unplanned + len(steps) >= self._wait():
             self._plan()
 
@@ -200,7 +201,7 @@ class SelectiveAgent(ValueLearner, RankingAgent):
     def _attend_to(self, chosen: tuple[int, ...]) -> None:
         """Start a model over these variables from the remembered steps."""
         self._chosen, self._unplanned = chosen, self._experience
-        self._model = Model(self.action_count, self.discount, self.step_size)
+        self._model = TransitionModel(self.action_count, self.discount, self.step_size)
         self._guide = Guide(self._attended(), self.action_count, self.most_cautions)
         self._examples: list[State] = []  # a full state for each of the model's states
         self._play = None
@@ -292,6 +293,9 @@ class SelectiveAgent(ValueLearner, RankingAgent):
             best = self.filtered(state, best)
         return self._take(view, self.pick(best))
 
+    def _breaks_loops(self) -> bool:
+        return self._loops.is_needed(self._model.scale.noise)
+
     def _take(self, view: View, action: int) -> int:
         self._loops.note(view, action, self._model.mean_reward(view, action))
         return action
@@ -364,7 +368,8 @@ class SelectiveAgent(ValueLearner, RankingAgent):
     def _visited_legal(self, state: State) -> Actions | None:
         if self._cautious_values(state) is None:
             return None
-        return self.visited.get(state) or self._model.legal[self._model.numbers[self._view(state)]]
+        in_model = self._model.legal[self._model.numbers[self._view(state)]]
+        return self.training_record.visited.get(state, in_model)
 
     def _action_ranks(self, state: State, legal: Actions) -> list[Rank]:
         ranks, allowed = self._policy().ranks(state), self._knowledge.allowed(state, legal)
@@ -444,10 +449,8 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         advice = released_rules(vocabulary, document, options.pop("operator"))
         agent = cls(vocabulary, **options, advice=advice)
         agent._recall_choice(document)
-        legal_in = {tuple(row[3]): row[4] for row in document["steps"] if not row[5]}
-        for state, action, *rest in document["steps"]:
-            legal = {action, *legal_in.get(tuple(state), range(agent.action_count))}
-            agent._steps.append(agent._saved_step([state, sorted(legal), action, *rest]))
+        for row in released_steps(document, agent.action_count):
+            agent._steps.append(agent._saved_step(row))
             agent._count(agent._steps[-1])
         agent._plan()
         return agent

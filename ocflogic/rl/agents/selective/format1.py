@@ -1,6 +1,6 @@
-"""The rules of a `SelectiveAgent` that was saved in format 1."""
+"""The rules and steps of a `SelectiveAgent` that was saved in format 1."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ocflogic.rl.agents.patterns import PatternRanking
@@ -18,3 +18,11 @@ def released_rules(
     beliefs = PatternRanking(chosen, vocabulary.action, operator)
     beliefs.replay(document["history"])
     return DecisionList(beliefs.rules())
+
+
+def released_steps(document: Mapping[str, Any], actions: int) -> Iterator[list[Any]]:
+    """The file's steps have the legal actions of the next state only, so those are looked up."""
+    legal_in = {tuple(row[3]): row[4] for row in document["steps"] if not row[5]}
+    for state, action, *rest in document["steps"]:
+        legal = {action, *legal_in.get(tuple(state), range(actions))}
+        yield [state, sorted(legal), action, *rest]

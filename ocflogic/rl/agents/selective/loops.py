@@ -45,9 +45,13 @@ class LoopBreaker:
                 self.surprises += outcomes[view, action] != next_view
             outcomes[view, action] = next_view
 
+    def is_needed(self, noise: float) -> bool:
+        """Whether outcomes vary between episodes, but hardly within one."""
+        return self.surprises < MOST_SURPRISES * noise * self.repeats
+
     def has_come_back(self, view: View, noise: float) -> bool:
         """Whether the agent was here before, and doing the same again would change nothing."""
-        return view in self._uses and self.surprises < MOST_SURPRISES * noise * self.repeats
+        return view in self._uses and self.is_needed(noise)
 
     def ways_out(self, view: View, values: Sequence[float], idle: float, legal: Actions) -> Actions:
         """The best actions once each use has taken a share of what they offer beyond `idle`."""

@@ -40,7 +40,7 @@ class Scale(NamedTuple):
     best: float = 1.0  # the best value seen, which is all that a tried pair may hope for
 
 
-class Model:
+class TransitionModel:
     """Counted outcomes. States are numbered as they are met; a pair is state × actions + action.
 
     The tables are flat arrays of the standard library, which are quick both to change one entry

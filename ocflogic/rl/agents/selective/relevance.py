@@ -38,7 +38,7 @@ PATIENCE, MOST_NOVELTY = 20, 0.75
 _MOST_CELLS = 2**32  # so that the number of a cell with an outcome fits 64 bits
 
 
-class Evidence:
+class MarginalLikelihood:
     """How well sets of variables predict one outcome of the steps."""
 
     def __init__(self, states: Column, sizes: Sequence[int], actions: Column, outcomes: Column):
@@ -90,7 +90,7 @@ class Experience:
         self._actions, self._rewards = np.array(actions), np.array(rewards)
         self._going_on = ~np.array(ends, bool)
 
-    def evidence(self, target: int) -> Evidence | None:
+    def evidence(self, target: int) -> MarginalLikelihood | None:
         """What the steps say about a target, or None if it never varies."""
         going_on = self._going_on
         if target == PAYOFF:
@@ -113,7 +113,7 @@ class Experience:
             later = self._after[target, going_on]
             outcomes = np.where(later == states[target], 0, later + 1)
         varies = len(outcomes) and outcomes.min() < outcomes.max()
-        return Evidence(states, self._sizes, actions, outcomes) if varies else None
+        return MarginalLikelihood(states, self._sizes, actions, outcomes) if varies else None
 
     def is_noise(self, variable: int) -> bool:
         """Whether a variable seems to be drawn anew at each step."""
@@ -126,10 +126,10 @@ class Experience:
         if np.mean(later != before[variable]) < OFTEN:
             return False
         actions = self._actions[self._going_on][-NOISE_STEPS:]
-        blind = Evidence(before, self._sizes, np.zeros_like(actions), later)
+        blind = MarginalLikelihood(before, self._sizes, np.zeros_like(actions), later)
         if blind.of([variable]) >= blind.of([]):  # Too few steps to tell are no sign of noise.
             return False
-        informed = Evidence(before, self._sizes, actions, later)
+        informed = MarginalLikelihood(before, self._sizes, actions, later)
         return informed.of([variable]) <= informed.of([]) + MARGIN
 
     def decides_legality(self, variables: Sequence[int]) -> bool:
@@ -184,7 +184,9 @@ class Relevance:
         self.searches += 1
         return tuple(sorted(relevant))
 
-    def _improve(self, predictors: tuple[int, ...], evidence: Evidence) -> tuple[int, ...]:
+    def _improve(
+        self, predictors: tuple[int, ...], evidence: MarginalLikelihood
+    ) -> tuple[int, ...]:
         score = evidence.of(predictors)
         while True:
             unused = [v for v in range(len(self.sizes)) if v not in predictors]
