@@ -58,7 +58,9 @@ class _Reader:
     def weighted_sum(self) -> tuple[Signature, WeightedSum]:
         header = self._header
         is_weighted = header[1].lower() == "wcnf" if header else _is_wcnf(self._file, self._body)
-        if header is None and not (is_weighted and (self._body or self._comments)):
+        if header is None and not (self._body or self._comments):
+            raise OcfError("the file is empty").in_file(self._file)
+        if header is None and not is_weighted:
             cause = "there is no line 'p cnf VARIABLES CLAUSES'; only a .wcnf file may do without"
             raise OcfError(cause).in_file(self._file)
         lines = list(self._clauses(is_weighted))
