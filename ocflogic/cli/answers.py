@@ -31,6 +31,8 @@ class TextAnswers:
 
     def add(self, base: str, queries: Sequence[str], found: Iterable[Answer]) -> None:
         """Print the answers about one base, which come query by query."""
+        if not queries:
+            print(f"there are no queries about {printable(base)}", file=sys.stderr)
         shown = (printable(shorten(query, _QUERY_WIDTH)) for query in ["query", *queries])
         self._width = max(map(columns, shown))
         for number, row in enumerate(zip(*[iter(found)] * len(self.systems), strict=True)):

@@ -268,7 +268,7 @@ def check_many(
 
 def is_inline(word: str) -> bool:
     """Whether a word that could name a file of queries is queries itself."""
-    looks_so = word.lstrip().startswith("(") or "|" in word or "~>" in word
+    looks_so = word.lstrip().startswith("(") or any(sign in word for sign in ("|", "~>", "->"))
     return looks_so and not os.path.exists(word)
 
 

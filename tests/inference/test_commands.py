@@ -89,8 +89,12 @@ def test_csv_keeps_text_as_text(command):
 
 def test_an_empty_query_list_has_no_answers(command):
     Path("none.cl").write_text("")
-    assert command("infer birds.cl none.cl") == (0, "", "")
+    assert command("infer birds.cl none.cl") == (0, "", "there are no queries about birds.cl\n")
     assert json.loads(command("infer birds.cl none.cl --json")[1]) == []
+
+
+def test_an_implication_is_a_query_and_no_file(command):
+    assert command("infer birds.cl --system z", "p -> b")[1].split()[-1] == "yes"
 
 
 def test_queries_about_scripts_and_about_undeclared_atoms(command):

@@ -356,6 +356,13 @@ def test_errors_in_files_with_arrows(text, cause):
         BeliefBase.from_text(text)
 
 
+@pytest.mark.parametrize("first", ["fact", "rule", "b"])
+def test_arrows_as_papers_print_them_after_any_first_atom(first):
+    base = BeliefBase.from_text(f"{first} → bird\nbird|∼flies\npenguin |∼ ¬flies")
+    assert list(map(str, base.rules)) == ["(flies | bird)", "(not flies | penguin)"]
+    assert base.entails(f"{first} |∼ flies")
+
+
 def test_a_bar_before_a_tilde_is_no_arrow():
     with pytest.raises(OcfError, match="unexpected '~'"):
         BeliefBase.from_text("(a|~b)")

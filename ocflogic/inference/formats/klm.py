@@ -11,7 +11,7 @@ from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Signature
 
-_ARROWS = ("~>", "|~")
+_ARROWS = ("~>", "|~", "|∼")
 
 
 class _KlmBuilder(ListBuilder):
@@ -47,7 +47,7 @@ class _Klm(Dialect):
         """Whether an arrow stands outside comments. In parentheses, |~ is a bar and a negation."""
         depth = 0
         for match in self.grammar.matches(text) if any(a in text for a in _ARROWS) else ():
-            if match[1] == "~>" or (match[1] == "|~" and not depth):
+            if match[1] == "~>" or (match[1] in _ARROWS and not depth):
                 return True
             depth += (match[1] == "(") - (match[1] == ")")
         return False

@@ -9,8 +9,10 @@ from ocflogic.support.errors import OcfError
 from ocflogic.syntax.printing import word
 from ocflogic.text import integer_text
 
+# A connective after the first word shows that it is an atom of a KLM file.
 _START = re.compile(
-    r"(?:\s|#[^\n]*+)*+(?:var|sort|let|include|rule|fact)\s(?!\s*(?:~>|\|~))", re.IGNORECASE
+    r"(?:\s|#[^\n]*+)*+(?:var|sort|let|include|rule|fact)\s(?!\s*(?:[-=~]>|[<&|∧∨→↔]))",
+    re.IGNORECASE,
 )
 
 
