@@ -6,9 +6,9 @@ job that takes more than its cap of CPU time ends the process.
 
 import json
 import logging
-import signal
 import sys
-import time
+
+from inference_cap import capped
 
 
 def main():
@@ -18,6 +18,11 @@ def main():
     from inference.c_revision import c_revision, c_revision_pareto_front
     from inference.preocf import PreOCF
     from parser.Wrappers import parse_belief_base
+
+    def revise(prior, rules, most, options):
+        if most > 1:
+            return c_revision_pareto_front(prior, rules, **options, max_solutions=most)
+        return [model] if (model := c_revision(prior, rules, **options)) else []
 
     for line in sys.stdin:
         job = json.loads(line)
@@ -31,14 +36,7 @@ def main():
             for key in ("plus", "minus")
         )
         options = {"gamma_plus_zero": True, "fixed_gamma_plus": plus, "fixed_gamma_minus": minus}
-        signal.setitimer(signal.ITIMER_PROF, job["cap"])
-        start = time.process_time()
-        if job["most"] > 1:
-            found = c_revision_pareto_front(prior, rules, **options, max_solutions=job["most"])
-        else:
-            found = [model] if (model := c_revision(prior, rules, **options)) else []
-        seconds = time.process_time() - start
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        seconds, found = capped(job["cap"], revise, prior, rules, job["most"], options)
         vectors = [[model.get(f"gamma-_{rule.index}", 0) for rule in rules] for model in found]
         print(json.dumps([seconds, vectors]), flush=True)
 

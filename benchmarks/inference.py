@@ -237,7 +237,7 @@ def stalls(options):
     def seconds(folder, text, query, system):
         job = json.dumps([text, query, system, options.released_cap])
         environment = {**os.environ, "PYTHONPATH": str(folder)}
-        command = [sys.executable, "-P", str(FOLDER / "inference_job.py")]
+        command = [sys.executable, str(FOLDER / "inference_job.py")]
         done = subprocess.run(command, input=job, env=environment, stdout=PIPE, text=True)
         if done.returncode > 0:
             sys.exit(f"the version in {folder} failed")

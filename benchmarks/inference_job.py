@@ -6,11 +6,16 @@ make the system's ranking. A job that takes more than its cap of CPU time ends t
 
 import importlib
 import json
-import signal
 import sys
-import time
+
+from inference_cap import capped
 
 from ocflogic import BeliefBase
+
+
+def answer(text, query, system):
+    base = BeliefBase.from_text(text)
+    return base.entails(query, system) if query else base.ranking(system).believes(base.rules[-1])
 
 
 def main():
@@ -20,11 +25,7 @@ def main():
         f"signature {','.join(f'a{i}' for i in range(30))} conditionals {{}}"
     )
     small.ranking(system).believes(small.parse_queries("(a0)")[0].conditional)
-    signal.setitimer(signal.ITIMER_PROF, cap)
-    start = time.process_time()
-    base = BeliefBase.from_text(text)
-    answer = base.entails(query, system) if query else base.ranking(system).believes(base.rules[-1])
-    print(json.dumps([time.process_time() - start, answer]))
+    print(json.dumps(capped(cap, answer, text, query, system)))
 
 
 if __name__ == "__main__":

@@ -6,9 +6,9 @@ takes more than its cap of CPU time ends the process.
 
 import json
 import logging
-import signal
 import sys
-import time
+
+from inference_cap import capped
 
 SYSTEMS = {
     "p": "p-entailment",
@@ -26,15 +26,13 @@ def main():
     from inference.inference_manager import InferenceManager
     from parser.Wrappers import parse_belief_base, parse_queries
 
-    for line in sys.stdin:
-        base, queries, system, cap = json.loads(line)
-        signal.setitimer(signal.ITIMER_PROF, cap)
-        start = time.process_time()
+    def answer(base, queries, system):
         manager = InferenceManager(parse_belief_base(base), SYSTEMS[system])
-        results = manager.inference(parse_queries(queries))
-        seconds = time.process_time() - start
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        print(json.dumps([seconds, list(map(bool, results["result"]))]), flush=True)
+        return list(map(bool, manager.inference(parse_queries(queries))["result"]))
+
+    for line in sys.stdin:
+        *job, cap = json.loads(line)
+        print(json.dumps(capped(cap, answer, *job)), flush=True)
 
 
 if __name__ == "__main__":
