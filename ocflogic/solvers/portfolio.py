@@ -141,7 +141,7 @@ class Portfolio:
                 DIAGRAM: lambda work: least_by_diagram(problem, work),
             }
             if not _suits_elimination(problem):
-                rivals = {HARDENING: partial(self._hardening.least, problem)}
+                rivals = {HARDENING: partial(self._hardened, problem)}
             found = racer.race(partial(self._maxsat.least, problem), rivals)
             self._favourite = racer.winner, max(racer.work / 1.2, _LEAST_WORK)
         # A rank is often followed by the question for its world, or for the other side's rank.
@@ -190,6 +190,12 @@ class Portfolio:
         """All worlds by their sums. It raises `OutOfWork` at once if no junction tree fits."""
         whole = Problem([*problem.hard, problem.query], problem.terms, problem.size)
         return _Racer(whole, self._favourite).eliminator.ascending(math.inf)
+
+    def _hardened(self, problem: Problem, work: float) -> Solution | None:
+        # It needs a new solver for each question, so it takes over only once MaxSAT struggles.
+        if self._favourite[0] != HARDENING and work < _GROWTH * _LEAST_WORK:
+            raise OutOfWork
+        return self._hardening.least(problem, work)
 
     def _racer(self, problem: Problem) -> _Racer:
         memory = {} if problem.memory is None else problem.memory

@@ -7,6 +7,7 @@ from itertools import product
 import pytest
 
 from ocflogic import OcfError, Ranking
+from ocflogic.ranking.queries import marginal as marginal_queries
 from ocflogic.support import limits
 from tests.ranking.histories import (
     CLASSIC,
@@ -150,9 +151,12 @@ def test_beliefs_and_plausible_values(engine):
             }
 
 
-@pytest.mark.parametrize("tabulated", [limits.MARGINAL_CASES, 1])
-def test_marginals(engine, tabulated, monkeypatch):
-    monkeypatch.setattr(limits, "MARGINAL_CASES", tabulated)
+@pytest.mark.parametrize("method", ["cases", "elimination", "levels"])
+def test_marginals(engine, method, monkeypatch):
+    monkeypatch.setattr(marginal_queries, "_FEW_CASES", 10**6 * (method == "cases"))
+    if method == "levels":
+        monkeypatch.setattr(limits, "MARGINAL_CASES", 1)
+        monkeypatch.setattr(limits, "ELIMINATION_CELLS", 0)
     for chance, ranking, reference in cases(engine):
         names = some_names(reference.space, chance)
         marginal = ranking.marginalise(names)

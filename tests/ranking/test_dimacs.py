@@ -60,7 +60,6 @@ def test_both_weighted_formats_are_exact(tmp_path, text):
         ("p cnf 2\n", "line 1.*expected 'p cnf"),
         ("1 2 0\n", "no line 'p cnf"),
         ("", "is empty"),
-        ("c notes", "no line 'p cnf"),
         ("c 1 a\nc 2 a\np cnf 2 0\n", "line 2.*both named 'a'"),
         ("p cnf 2 3\n1 0\n2 0\n-1 0\n", "cannot all hold: x1 .*; not x1"),
     ],

@@ -32,6 +32,7 @@ from ocflogic.solvers.problem import OutOfWork, Problem
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge
 
+_FEW_CASES = 8  # for which one search each is quicker than elimination
 _MOST_WORK = 2_000_000  # nodes on the way
 _MOST_CALLS = 2000  # of the SAT solver
 _MOST_NODES = 50_000  # in the result
@@ -125,6 +126,8 @@ def _eliminate(
 def _projected(
     part: WeightedSum, variables: list[Variable], boundary: list[Variable], engine: str
 ) -> WeightedSum:
+    if world_count(boundary) <= _FEW_CASES:
+        return _tabulated(part, variables, boundary, engine)
     # These load numpy.
     from ocflogic.ranking.tables import CheckedTable, table_sum
     from ocflogic.solvers.elimination.projection import least_sums
