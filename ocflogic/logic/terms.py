@@ -5,10 +5,11 @@ from typing import NoReturn
 
 from ocflogic.logic.comparison import comparison, same
 from ocflogic.logic.expression import Expression, Operand, added, as_expression, product
-from ocflogic.logic.formula import Formula, atom, checked_formula, conjunction, disjunction
+from ocflogic.logic.formula import TRUE, Formula, atom, checked_formula, conjunction, disjunction
 from ocflogic.logic.frozen import Frozen, assign
 from ocflogic.logic.services import services
 from ocflogic.logic.variable import Value, Variable, checked_value
+from ocflogic.logic.weights import as_weights
 from ocflogic.support.errors import OcfError
 from ocflogic.support.integers import as_integer
 from ocflogic.text import shorten
@@ -54,6 +55,21 @@ class Term(Frozen):
         if isinstance(variable := self._operand, Variable):
             return atom(variable, map(variable.index, values))
         return disjunction(self == value for value in values)
+
+    def weights(self, where: Formula = TRUE) -> dict[Formula, int]:
+        """Weights for `Ranking.from_weights`, by which a world of `where` pays the term's value.
+
+        Raises:
+            OcfError: The term can be negative.
+
+        Examples:
+            >>> from ocflogic import Ranking, Signature
+            >>> signature = Signature({"a": range(50), "b": range(50)})
+            >>> a, b = map(signature.term, "ab")
+            >>> Ranking.from_weights(signature, (3 * a + 5 * b).weights(), [a + 2 * b >= 9]).offset
+            23
+        """
+        return as_weights(self._operand, checked_formula(where))
 
     def __add__(self, other: "Term | Formula | int") -> "Term":
         return self._plus(_operand(other))

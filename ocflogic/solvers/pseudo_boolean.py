@@ -12,15 +12,18 @@ The encodings, from the one that lets the solver see most without search to the 
 
 import weakref
 from collections.abc import Sequence
-from itertools import product
+from functools import cache, partial
+from itertools import islice, product
 from typing import TYPE_CHECKING
 
 import pycard
 from pysat.card import EncType
 
 from ocflogic.logic.arithmetic import Arithmetic, Linear
+from ocflogic.logic.formula import ATOM, Formula, atom
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.inequality import Summand, by_diagram
+from ocflogic.solvers.pigeonhole import Pigeonhole
 
 if TYPE_CHECKING:
     from ocflogic.solvers.oracle import Oracle
@@ -38,11 +41,32 @@ class PseudoBoolean(Arithmetic[int]):
         # In a cycle, the oracle's solver would keep its memory until the next collection.
         self._oracle: Oracle = weakref.proxy(oracle)
         super().__init__(self._oracle)
-        self._values: dict[Variable, list[int]] = {}
+        self._each_value = cache(partial(_each_value, self._oracle))
         self._ladders: dict[Variable, list[int]] = {}
         self._binary: dict[Variable, tuple[int, list[tuple[int, int]]]] = {}
+        self._pigeonhole = Pigeonhole(self._oracle, self._each_value)
+        self._atoms: dict[int, Formula] = {}  # that give one value, by their literals
+        self._atoms_known_to = 0
 
     def compared(self, linear: Linear, parts: Sequence[int]) -> int:
+        literal = self._encoded(linear, parts)
+        if not linear.coefficients and set(linear.weights) == {1}:
+            atoms = self._atoms_of(parts)
+            if len(atoms) == len(parts) and len({each.indices for each in atoms}) == 1:
+                variables, (position,) = [each.variable for each in atoms], atoms[0].indices
+                self._pigeonhole.note_limit(variables, position, linear.bound, literal)
+        return literal
+
+    def _atoms_of(self, literals: Sequence[int]) -> list[Formula]:
+        """The atoms such as `x = v` that have these literals."""
+        known = self._oracle.literals
+        for node, literal in islice(reversed(known.items()), len(known) - self._atoms_known_to):
+            if node.kind is ATOM and len(node.indices) == 1 and not node.variable.is_boolean:
+                self._atoms[literal] = node
+        self._atoms_known_to = len(known)
+        return [self._atoms[literal] for literal in literals if literal in self._atoms]
+
+    def _encoded(self, linear: Linear, parts: Sequence[int]) -> int:
         sizes = [len(variable.values) for variable, _ in linear.coefficients]
         if (
             linear.exact
@@ -67,6 +91,10 @@ class PseudoBoolean(Arithmetic[int]):
     def paired(self, left: Variable, right: Variable, pairs: Sequence[tuple[int, int]]) -> int:
         if not pairs or max(len(left.values), len(right.values)) > _PAIRED_VALUES:
             return super().paired(left, right, pairs)
+        is_equality = left.value_set is right.value_set and all(i == j for i, j in pairs)
+        is_equality &= len(pairs) == len(left.values)
+        if is_equality and (known := self._pigeonhole.equality(left, right)):
+            return known
         gate, add_clause = self._oracle.fresh(), self._oracle.solver.add_clause
         lefts, rights = (dict(enumerate(self._each_value(v))) for v in (left, right))
         for i, j in pairs:
@@ -76,6 +104,8 @@ class PseudoBoolean(Arithmetic[int]):
             add_clause((-gate, one, -other))
         for without_partner in (*lefts.values(), *rights.values()):
             add_clause((-gate, -without_partner))
+        if is_equality:
+            self._pigeonhole.note_equality(left, right, gate)
         return gate
 
     def binary(self, variable: Variable) -> tuple[int, list[tuple[int, int]]]:
@@ -107,12 +137,6 @@ class PseudoBoolean(Arithmetic[int]):
             summands.append(Summand(tuple(amount - amounts[0] for amount in amounts), reached))
             bound -= amounts[0]
         return sorted(summands, key=lambda summand: -summand.amounts[-1]), bound
-
-    def _each_value(self, variable: Variable) -> list[int]:
-        if variable not in self._values:
-            positions = range(len(variable.values))
-            self._values[variable] = [self.among(variable, frozenset([i])) for i in positions]
-        return self._values[variable]
 
     def _ladder(self, variable: Variable) -> list[int]:
         """For each value but the greatest, in ascending order, the literal for "more than that"."""
@@ -151,3 +175,7 @@ class PseudoBoolean(Arithmetic[int]):
         for clause in clauses:
             renamed = [ours[x] if x > 0 else -ours[-x] for x in clause]
             self._oracle.solver.add_clause([-condition, *renamed])
+
+
+def _each_value(oracle: "Oracle", variable: Variable) -> list[int]:
+    return [oracle.literal(atom(variable, [i])) for i in range(len(variable.values))]

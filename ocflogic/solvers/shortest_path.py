@@ -3,14 +3,18 @@
 Under a budget such as `sum(...) <= 1000`, MaxSAT has to refute every too costly selection apart.
 The budget's BDD has one node for each amount that is left, so a single pass over it is the usual
 dynamic programme for a knapsack. A term over several variables gets a Boolean variable of its own,
-so that every cost belongs to the value of one variable.
+so that every cost belongs to the value of one variable. `pricing.py` keeps the BDD small.
 """
 
+import math
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import starmap
 from typing import cast
 
-from ocflogic.logic.components import decision_order
+from ocflogic.logic.comparison import Comparison
+from ocflogic.logic.components import decision_order, variables_of
 from ocflogic.logic.cost_table import CostTable
 from ocflogic.logic.formula import (
     FALSE,
@@ -20,37 +24,68 @@ from ocflogic.logic.formula import (
     as_literal,
     atom,
     conjunction,
+    conjuncts,
     disjunction,
     subformulas,
 )
+from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.diagrams import NO, YES, Diagrams
+from ocflogic.solvers.pricing import relaxed
 from ocflogic.solvers.problem import OutOfWork, Problem, Solution
 from ocflogic.support.deadline import check_deadline
 from ocflogic.support.errors import TooLarge
 
 # Work is in estimated microseconds.
 _TO_LOAD_DD, _NODES_PER_MICROSECOND = 50_000, 16
-_MANY_SUMMANDS = 8
+_TO_PRICE_A_VALUE = 20
+_MANY_SUMMANDS, _PRICED_BUDGETS = 8, 4
+_FIRST_TRIED = 12  # values with an excess
 
 
 def least_by_diagram(problem: Problem, work: float) -> Solution | None:
     """A world of the least sum. It raises `OutOfWork` unless a long sum has a small BDD."""
-    paths = _Paths(problem, work)
+    paths = _best_paths(problem, work)
     return None if paths.root == NO else Solution(paths.least, paths.world)
 
 
 def optimal_by_diagram(problem: Problem, work: float) -> Formula:
     """The same with a formula for all the worlds of the least sum."""
-    return _Paths(problem, work).formula()
+    return _best_paths(problem, work).formula()
+
+
+def _best_paths(problem: Problem, work: float) -> "_Paths":
+    """Paths that include all the shortest. Values of little excess are tried first."""
+    hard = [*problem.hard, problem.query]
+    if work < _TO_LOAD_DD or CostTable in map(type, problem.terms) or not _has_long_sum(hard):
+        raise OutOfWork
+    terms = cast("Mapping[Formula, int]", problem.terms)
+    parts = conjuncts(conjunction(hard))
+    budgets = [f for f in parts if type(f) is Comparison and f.sign != "!=" and _has_long_sum([f])]
+    budgets = sorted(budgets, key=lambda f: -len(f.variables))[:_PRICED_BUDGETS]
+    values = sum(len(v.values) for v in variables_of(budgets))
+    is_worthwhile = values > _FIRST_TRIED and values * len(budgets) ** 2 * _TO_PRICE_A_VALUE < work
+    if not is_worthwhile or (relaxation := relaxed(budgets, parts, terms)) is None:
+        return _Paths(hard, terms, work)
+    scale, bound, excess = relaxation
+    ascending = sorted(e for amounts in excess.values() for e in amounts.values() if e)
+    tried = _FIRST_TRIED
+    while True:
+        too_much = ascending[tried] if tried < len(ascending) else math.inf
+        allowed = {v: {i for i, e in excess[v].items() if e < too_much} for v in excess}
+        narrowed = [*map(Substitution(allowed), hard), *starmap(atom, allowed.items())]
+        paths = _Paths(narrowed, terms, work)
+        gap = math.inf if paths.root == NO else scale * paths.least - bound
+        if gap < too_much or tried >= len(ascending):
+            return paths
+        tried = min(bisect_right(ascending, gap), 2 * tried)
 
 
 class _Paths:
-    def __init__(self, problem: Problem, work: float) -> None:
-        hard = [*problem.hard, problem.query]
-        if work < _TO_LOAD_DD or CostTable in map(type, problem.terms) or not _has_long_sum(hard):
-            raise OutOfWork
-        terms = cast("Mapping[Formula, int]", problem.terms)
+    def __init__(
+        self, constraints: list[Formula], terms: Mapping[Formula, int], work: float
+    ) -> None:
+        hard = constraints.copy()
         # Beside each variable, what each of its values costs more than its cheapest.
         self._costs = {v: [0] * len(v.values) for v in decision_order([*hard, *terms])}
         places = {variable: float(place) for place, variable in enumerate(self._costs)}

@@ -5,7 +5,6 @@ is parsed into a tree of put-off calls to the builder, and the tree is then run 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
 from typing import Any, ClassVar, NamedTuple, cast
 
 from ocflogic.logic.formula import FALSE, TRUE
@@ -96,19 +95,51 @@ class GroundingBuilder(Builder):
             return
         clause, rest = clauses[0], clauses[1:]
         if clause.method == "guard":
-            truth = self.run(clause.parts[0])
-            if truth is TRUE:
+            if self._passes(clause.parts[0], clause):
                 yield from self._bindings(rest)
-            elif truth is not FALSE:
-                cause = "'if' can only test indices; for a condition on variables use '->' or 'and'"
-                raise FailedAt(BadWord(cause, "if"), clause.end)
             return
         names, values = self._binder(clause)
-        for chosen in product(values, repeat=len(names)):
-            check_deadline()
-            self.bound.update(zip(names, chosen, strict=True))
-            yield from self._bindings(rest)
+        tests: list[list[Tree]] = [[] for _ in names]
+        if len(names) > 1 and rest and rest[0].method == "guard":
+            clause, rest = rest[0], rest[1:]
+            tests = self._early_tests(names, clause)
+
+        def from_index(place: int) -> Iterator[None]:
+            for value in values:
+                check_deadline()
+                self.bound[names[place]] = value
+                if tests[place] and not all(self._passes(test, clause) for test in tests[place]):
+                    continue
+                if place + 1 < len(names):
+                    yield from from_index(place + 1)
+                elif rest:
+                    yield from self._bindings(rest)
+                else:
+                    yield
+            self.bound.pop(names[place], None)
+
+        yield from from_index(0)
         self._unbind(names)
+
+    def _early_tests(self, names: Sequence[str], guard: Tree) -> list[list[Tree]]:
+        """For each index, the conjuncts of a guard that can be tested as soon as it is bound."""
+        (condition,) = cast("list[Tree]", guard.parts)
+        conjuncts = condition.parts if condition.method == "conjunction" else [condition]
+        tests: list[list[Tree]] = [[] for _ in names]
+        place = 0  # never goes back, since one conjunct may keep the next from a bad index
+        for test in cast("list[Tree]", conjuncts):
+            words = [part for call in self._program(test) for part in call.given]
+            is_plain = all(isinstance(word, str) for word in words)
+            place = max([place, *(i for i, n in enumerate(names) if not is_plain or n in words)])
+            tests[place].append(test)
+        return tests
+
+    def _passes(self, test: Tree | str, guard: Tree) -> bool:
+        truth = self.run(test)
+        if truth is not TRUE and truth is not FALSE:
+            cause = "'if' can only test indices; for a condition on variables use '->' or 'and'"
+            raise FailedAt(BadWord(cause, "if"), guard.end)
+        return truth is TRUE
 
     def _binder(self, binder: Tree) -> tuple[list[str], Sequence[Value]]:
         names = cast("list[str]", binder.parts[:-1])
@@ -157,7 +188,8 @@ class GroundingBuilder(Builder):
                 continue
             (loops,) = (part for part in parts if part.method in ("loops", "quantifier"))
             clauses = [part for part in loops.parts if isinstance(part, Tree)]
-            if depth + len(clauses) > limits.BINDERS:
+            inner = depth + sum(max(1, len(clause.parts) - 1) for clause in clauses)
+            if inner > limits.BINDERS:
                 cause = f"'for', 'forall' and 'exists' are nested more than {limits.BINDERS} deep"
                 raise FailedAt(TooLarge(f"{cause}, the limit"), loops.end)
             bodies = [part for part in parts if part is not loops]
@@ -176,7 +208,6 @@ class GroundingBuilder(Builder):
                     bound += names
                     times *= len(values) ** len(names)
                     self.bound.update({name: values[end] for name in names if values})
-            inner = depth + len(clauses)
             steps += times and times * (1 + sum(self._estimate(b, end, inner) for b in bodies))
             self._unbind(bound)
         return steps

@@ -41,7 +41,7 @@ _STATEMENTS = {
     **dict.fromkeys(["for", "forall"], _FOR_COMES_LAST),
     **dict.fromkeys(
         ["minimize", "minimise", "maximize", "maximise"],
-        "the best worlds are those that pay least; give costs with: start weights { 3: F }",
+        "the best worlds are those that pay least; write: start weights { TERM: true }",
     ),
     "solve": "to see a best world write: worlds limit 1",
     "assert": "write 'constrain F' to demand F, or 'believes F expect yes' to test it",

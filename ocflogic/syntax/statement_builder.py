@@ -9,6 +9,7 @@ from ocflogic.logic.expression import Operand
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import check_variable_count, declare, family_names
 from ocflogic.logic.variable import Value, Variable, canonical, value_set, value_text
+from ocflogic.logic.weights import as_weights
 from ocflogic.support.errors import OcfError, unknown
 from ocflogic.syntax.builder import FormulaBuilder
 from ocflogic.syntax.driver import BadWord, Grammar, Tree, load_grammar
@@ -40,6 +41,14 @@ class Demand(NamedTuple):
     strength: int = 1
     plus: int | None = 0
     minus: int | None = None
+
+
+class Row(NamedTuple):
+    """A formula with its rank or weight."""
+
+    formula: Formula
+    amount: int | float
+    is_part_of_term: bool
 
 
 class Instance(NamedTuple):
@@ -156,8 +165,6 @@ class StatementBuilder(FormulaBuilder):
             is_number(part) or part in self.bound or self.definition(part) is not None
         ):
             cause = self.undeclared(part).cause if "(" in part else ""
-            if part in self.declared and self.declared[part].is_integer:
-                cause = f"a number is needed; as a weight, write V: {part} = V for V in {{...}}"
             raise BadWord(cause or f"expected a number, not '{shorten(part)}'", part)
         number = self.operand(part)
         if not isinstance(number, int):
@@ -191,16 +198,26 @@ class StatementBuilder(FormulaBuilder):
 
     # Other parts
 
-    def table(self, *rows: list[tuple[Formula, int | float]]) -> list[tuple[Formula, int | float]]:
+    def table(self, *rows: list[Row]) -> list[Row]:
         return [row for group in rows for row in group]
 
-    def row(self, weight: Part, formula: Formula) -> list[tuple[Formula, int | float]]:
-        return [(formula, self.rank(weight))]
+    def row(self, weight: Part, formula: Formula) -> list[Row]:
+        """A weight that depends on variables gives several rows, which add up to it."""
+        if weight in _INFINITY or isinstance(term := self.numeric(weight), int):
+            return [Row(formula, self.rank(weight), False)]
+        return [Row(*row, True) for row in as_weights(term, formula).items()]
 
-    def generated_rows(
-        self, weight: Tree | str, formula: Tree, loops: Tree
-    ) -> list[tuple[Formula, int | float]]:
-        return [(self.run(formula), self.rank(self.run(weight))) for _ in self.bindings(loops)]
+    def generated_rows(self, weight: Tree | str, formula: Tree, loops: Tree) -> list[Row]:
+        rows = (self.row(self.run(weight), self.run(formula)) for _ in self.bindings(loops))
+        return self.table(*rows)
+
+    def weighted(self, rows: list[Row]) -> list[tuple[Formula, int | float]]:
+        return [row[:2] for row in rows]
+
+    def ranked(self, rows: list[Row]) -> list[tuple[Formula, int | float]]:
+        if any(row.is_part_of_term for row in rows):
+            raise BadWord("a rank must be a number; only 'start weights' takes a term", "{")
+        return self.weighted(rows)
 
     def demand(self, conditional: Conditional, *options: Option) -> Demand:
         given = named_options(options)

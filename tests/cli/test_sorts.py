@@ -6,6 +6,7 @@ import pytest
 
 from ocflogic import BeliefBase, Ranking
 from ocflogic.support import limits
+from ocflogic.syntax.grounding import GroundingBuilder
 
 ZOO = """\
 sort animal = {tweety, opus}
@@ -57,10 +58,26 @@ def test_definitions_take_indices_numbers_and_terms(run_script):
         rank take(2) and take(n) expect 60
         start weights { 3 * V + 1: stock(n) = V for V in item  n - 1: take(1) }
         rank stock(n) = 2 and take(1) expect 10
+        start weights { cost: true  stock(n) + 2 - sum(take(1)): take(2) }
+        rank take(1) and take(2) and stock(n) = 3 expect 34
+        start weights { 1: stock(n) > 0 }
         let both = take(1), take(2)
         beliefs both expect take(1), take(2), stock(n) = 0
     """
     assert run_script(script)[::2] == (0, "")
+
+
+def test_a_guard_prunes_as_soon_as_its_indices_are_bound(run_script, monkeypatch):
+    tested, passes = [], GroundingBuilder._passes
+    monkeypatch.setattr(GroundingBuilder, "_passes", lambda *a: tested.append(1) or passes(*a))
+    script = """sort s = {1..12}
+        let half(I) = I for I in {1..6}
+        rank sum(1 for A, B, C, D in s if A < B and B < C and C < D) = 495 expect 0
+        rank sum(1 for A, B in s if B + A < 8 and half(A) = 2) = 5 expect 0
+        rank sum(1 for A, B in s if exists C in s: A = C and B = 2 * C) = 6 expect 0
+    """
+    assert run_script(script)[::2] == (0, "")
+    assert len(tested) < 12**4 / 4
 
 
 def test_many_plausible_integers_print_as_a_range(run_script):
@@ -115,7 +132,9 @@ def test_new_keywords_stay_free_as_names(run_script, tmp_path):
         ("for X in animal: fact bird(X)", 1, "'for' comes last"),
         ("rule forall X in animal: (flies(X) | bird(X))", 6, "'for' comes last"),
         ("minimize age", 1, "start weights"),
-        ("start weights { age: true }", 17, "V: age = V for V in"),
+        ("start { age: true }", 7, "only 'start weights' takes a term"),
+        ("start weights { 100 - age: true }", 0, "down to -20; add 20"),
+        ("start weights { agee: true }", 17, "did you mean 'age'"),
         ("start weights { -1: bird(opus) }", 17, "cannot be negative"),
         ("start weights { 1: bird(opus)  -1: age = 1 }", 32, "cannot be negative"),
         ("var n : step", 7, "follow 'in'"),

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from ocflogic import OcfError, Ranking, Signature, parse
+from ocflogic.logic import weights
 from ocflogic.logic.comparison import SIGNS
 from ocflogic.logic.formula import interpret
 from ocflogic.logic.substitution import Substitution
@@ -158,6 +159,21 @@ def test_rankings_on_every_engine(engine, tmp_path):
             loaded = Ranking.load(tmp_path / "k.json")
             assert loaded.history[-1].arguments == (query,)
             assert loaded.why(query).data()["value"] == revised.believes(query) is True
+
+
+@pytest.mark.parametrize("few_values", [0, 16])
+def test_a_term_as_weights(few_values, monkeypatch):
+    monkeypatch.setattr(weights, "_FEW_VALUES", few_values)
+    chance, (x, y, z) = random.Random(8), map(SIGNATURE.term, "xyz")
+    for (counted, ones), (where, inside) in zip(cases(8, 20), cases(9, 20), strict=True):
+        a, b, c, d = chance.choices([-3, 0, 1, 2**70], k=4)
+        values = a * COLUMNS["x"] + b * COLUMNS["y"] + (c - 1) * COLUMNS["z"]
+        values = values + d * ones.astype(object) + 2**150
+        term = total([a * x, b * y, c * z, -z, d * counted, 2**150])
+        rows = term.weights(where).items()
+        paid = sum(w * interpret(f, Arrays(), {}).astype(object) for f, w in rows)
+        assert all(weight > 0 for _, weight in rows)
+        assert np.all(paid == values * inside)
 
 
 @pytest.mark.parametrize("few_values", [0, 32])
