@@ -128,6 +128,7 @@ TUNED_ON = {
     "Empty-8x8": Case(lambda: minigrid("Empty-8x8"), 30, 0.95),
     "DoorKey-5x5": Case(lambda: minigrid("DoorKey-5x5", keys=True), 50, 0.9),
     "LavaGapS7": Case(lambda: minigrid("LavaGapS7"), 100, 0.8, gain=0.12),
+    "Dynamic-Obstacles-6x6": Case(lambda: minigrid("Dynamic-Obstacles-6x6"), 100, 0.8),
 }
 # No default was chosen on these.
 UNTUNED = {
@@ -135,5 +136,5 @@ UNTUNED = {
     "CliffWalking, slippery": Case(lambda: cliff("CliffWalkingSlippery-v1"), 100),
     "LavaCrossingS9N1": Case(lambda: minigrid("LavaCrossingS9N1"), 200),
     "Taxi, rainy": Case(lambda: taxi(is_rainy=True), 150),
-    "Dynamic-Obstacles-6x6": Case(lambda: minigrid("Dynamic-Obstacles-6x6"), 100),
+    "Unlock": Case(lambda: minigrid("Unlock", keys=True), 100),
 }

@@ -13,7 +13,7 @@ import time
 import warnings
 from contextlib import ExitStack
 from functools import cache, partial
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -23,7 +23,7 @@ from measure import print_table
 from ocflogic.rl import LoopWarning, QLearner, SelectiveAgent, evaluate, train
 
 CASES = TUNED_ON | UNTUNED | {"Fork": Case(fork, 30)}
-FIRST_SEED = 2000  # No default of the agent and no option of the Q-learner is chosen on these.
+FIRST_SEED = 3000  # No default of the agent and no option of the Q-learner is chosen on these.
 TUNING_SEEDS = range(2)
 Q_GRID = {"discount": (0.95, 0.99), "step_size": (0.1, 0.5, 1.0), "epsilon": (0.03, 0.2)}
 PLAYED = {
@@ -60,6 +60,7 @@ class Outcome(NamedTuple):
     played: float
     rules: int
     seconds: float
+    first_ten: float
 
 
 @cache
@@ -74,7 +75,8 @@ def run(name, make_agent, seed, count_rules=False):
     seconds = time.process_time() - start
     played = evaluate(agent, task, PLAYED.get(name, 60), seed=seed + 10**6)
     means = map(statistics.fmean, (curve.rewards, played.rewards))
-    return Outcome(*means, len(agent.rules()) if count_rules else 0, seconds)
+    rules = len(agent.rules()) if count_rules else 0
+    return Outcome(*means, rules, seconds, statistics.fmean(curve.rewards[:10]))
 
 
 def runs(name, seeds, kind=SelectiveAgent, **options):
@@ -161,16 +163,14 @@ def knowledge(seeds):
         ("LavaGapS7", "do not walk into lava", ["(action != forward | front = lava)"]),
         ("LavaGapS7", "wrong: walk into lava", ["(action = forward | front = lava)"]),
     ]
-    rows = (
-        [
-            name,
-            label,
-            cell([default_run(name, s) for s in seeds]),
-            cell(runs(name, seeds, advice=advice)),
-        ]
-        for name, label, advice in given
-    )
-    print_table(["task", "advice", "without it", "with it"], rows)
+
+    def row(name, label, advice):
+        both = [default_run(name, seed) for seed in seeds], runs(name, seeds, advice=advice)
+        starts = (f"{mean(outcomes, 'first_ten'):.3g}".replace("-", "−") for outcomes in both)
+        return [name, label, *map(cell, both), " → ".join(starts)]
+
+    header = ["task", "advice", "without it", "with it", "first ten episodes"]
+    print_table(header, starmap(row, given))
 
     class Counted(SelectiveAgent):
         deaths = 0

@@ -131,3 +131,19 @@ def test_accidents_on_ice_do_not_keep_it_from_the_best_way():
     variables = {"row": range(8), "column": range(8)}
     task = Task(env, variables=variables, decode=lambda cell: divmod(cell, 8))
     assert np.mean(train(SelectiveAgent(task), task, 500, seed=21).rewards) > 0.45
+
+
+@pytest.mark.parametrize("most_cautions", [0, 40])
+def test_a_costly_death_does_not_make_it_stand_still(most_cautions):
+    env = gymnasium.make("FrozenLake8x8-v1", is_slippery=False)
+    variables = {"row": range(8), "column": range(8)}
+    task = Task(Holes(env), variables=variables, decode=lambda cell: divmod(cell, 8))
+    assert played(task, 100, most_cautions=most_cautions)[1] == 1
+
+
+class Holes(gymnasium.Wrapper):
+    """Any end but the goal costs 1."""
+
+    def step(self, action):
+        seen, reward, terminated, *rest = self.env.step(action)
+        return seen, reward or -terminated, terminated, *rest

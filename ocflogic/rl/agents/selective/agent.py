@@ -223,7 +223,7 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         number = self._model.numbers.get(view)
         if number is None:
             self._note(state)
-            return self._model.meet(view, tuple(legal), self._promise(slice(-1, None))[0].tolist())
+            return self._model.meet(view, tuple(legal), self._promise(slice(-1, None))[0])
         if self._model.legal[number] != legal:
             self._model.allow(number, tuple(legal))
         return number
@@ -234,9 +234,7 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         self._guide.meet(self._view(state), objections)
 
     def _promise(self, states: slice) -> Reals:
-        # Where outcomes vary, what looks harmful after a try or two is mostly bad luck.
-        scale = self._model.scale
-        return self._guide.promise(states, scale.harm * (1 - scale.noise), self._experience)
+        return self._guide.promise(states, self._model.scale, self._experience)
 
     def _plan(self) -> None:
         model, self._unplanned, self._play = self._model, 0, None
@@ -283,10 +281,9 @@ class SelectiveAgent(ValueLearner, RankingAgent):
         if type(state) is not State:  # A question from outside is no step of an episode.
             return self.pick(self.preferred(state, legal))
         best, view = self.preferred(state, legal), self._view(state)
-        floor, hope, noise, *_ = self._model.scale
-        if self._loops.has_come_back(view, noise):
+        if self._loops.has_come_back(view, self._model.scale.noise):
             # In a loop, an untried action is worth a guess, unless the cautions are against it.
-            guesses = floor + (hope - floor) * GUESS * shares(self._guide.ranks(view))
+            guesses = self._model.hoped(GUESS * shares(self._guide.ranks(view)))
             values = dict(enumerate(guesses.tolist())) | self._action_values(state)
             allowed = self._knowledge.allowed(state, legal)
             best = self._loops.ways_out(view, [*values.values()], self._model.idle_value, allowed)

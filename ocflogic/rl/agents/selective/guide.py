@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ocflogic.logic.variable import Variable
-from ocflogic.rl.agents.selective.model import View
+from ocflogic.rl.agents.selective.model import Scale, View
 from ocflogic.rl.rules.cautions import EVEN_RANK, Cautions, with_actions
 from ocflogic.rl.rules.literals import Flags, Reals, as_rows
 
 # Fitting again only when the evidence has grown by this factor keeps the total cost nearly linear.
 GROWTH = 1.25**2
-TRUST_KEPT = 0.8  # of the trust in advice, by one more visit to the average state
+TRUST_KEPT = 0.8  # of the trust in rules, by one more visit to the average state
 WARINESS = 1 / 16  # At rank 4, an action that may lose everything keeps half its hope.
 _HIGHEST_RANK = 60
 
@@ -26,7 +26,7 @@ def shares(ranks: ArrayLike) -> Reals:
 class Guide:
     """The cautions, and what they and the advice say in each of the model's states.
 
-    Methods that take `experience`, the number of steps so far, need it since trust in advice fades.
+    Methods that take `experience`, the number of steps so far, need it since trust in rules fades.
     """
 
     def __init__(self, variables: Sequence[Variable], actions: int, most_cautions: int) -> None:
@@ -65,12 +65,16 @@ class Guide:
         weights: Reals = shares(self._ranks[state]) * heed[0]
         return weights
 
-    def promise(self, states: slice, harm: float, experience: int) -> Reals:
+    def promise(self, states: slice, scale: Scale, experience: int) -> Reals:
         """For each action in some states, the share of hope that it deserves while untried.
 
-        The odds of harm count for more the greater the `harm` is. Below even odds they do not
+        The odds of harm count for more the greater the harm is. Below even odds they do not
         count, or one accident could keep the agent from a whole region for good.
         """
+        # Where outcomes vary, what looks harmful after a try or two is mostly bad luck.
+        harm = scale.harm * (1 - scale.noise)
+        if scale.has_found_nothing:  # The way to the goal may be just what the cautions cover.
+            harm *= self._trust(experience)
         ranks = as_rows(self._ranks[states], self._actions)
         odds = (ranks >= EVEN_RANK) / shares(ranks)
         promise: Reals = self._heed(states, experience) / (1 + odds * harm * WARINESS)
@@ -80,6 +84,9 @@ class Guide:
         """For each action in some states: 1, or less if the advice is against it."""
         if not self._objections:
             return np.ones((1, self._actions))
-        visits = (experience + 1) / (len(self._views) + 1)
         objections = as_rows(self._objections[states], self._actions)
-        return np.where(objections, 1 - TRUST_KEPT**visits, 1.0)
+        return np.where(objections, 1 - self._trust(experience), 1.0)
+
+    def _trust(self, experience: int) -> float:
+        visits = (experience + 1) / (len(self._views) + 1)
+        return float(TRUST_KEPT**visits)

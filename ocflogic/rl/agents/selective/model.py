@@ -3,11 +3,11 @@
 A pair is a state with an action. The model counts each pair's rewards and next states, and value
 iteration turns the counts into two sets of values. The hopeful ones guide training: they credit a
 pair with some of the best value seen so far while little is known of it. The cautious ones guide
-play: they give an untried pair a floor, the value of getting nowhere.
+play: they give an untried pair a floor, at most the value of getting nowhere.
 """
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,12 +32,23 @@ COARSE = 0.5  # the noise above which staying in a state may be progress
 class Scale(NamedTuple):
     """What the rewards so far say about the task as a whole."""
 
-    floor: float = 0.0  # the value of getting nowhere
+    floor: float = 0.0  # the value of getting nowhere or of the worst ending, whichever is lower
     hope: float = 1.0  # a little more than the best value seen
     noise: float = 0.0  # the share of repeated pairs whose outcome varied
     usual: float = 0.0  # the median reward of a step that does not end the episode
     harm: float = 0.0  # the mean loss by a harmful pair, as a share of hope less floor
-    best: float = 1.0  # the best value seen, which is all that a tried pair may hope for
+    best: float = 0.0  # the best value seen
+    nowhere: float = 0.0  # the value of getting nowhere
+
+    @property
+    def has_found_nothing(self) -> bool:
+        """Whether nothing better than getting nowhere has happened yet."""
+        return self.best <= self.nowhere
+
+    @property
+    def tried_hope(self) -> float:
+        """What a tried pair may still hope for. Only untried ones hope to beat a known best."""
+        return self.hope if self.has_found_nothing else self.best
 
 
 class TransitionModel:
@@ -63,13 +74,13 @@ class TransitionModel:
         self._hopeful: list[float] = []
         self._cautious = array("d")
 
-    def meet(self, view: View, legal: Actions, promise: Sequence[float]) -> int:
+    def meet(self, view: View, legal: Actions, promise: Reals) -> int:
         """Add a state, with the share of hope that each of its actions deserves."""
-        floor, hope = self.scale[:2]
+        floor = self.scale.floor
         for table in (self._is_legal, self._varied, self._tries, self._rewards):
             table.extend([0] * self.actions)
         self._edges += ({} for _ in range(self.actions))
-        values = [floor + share * (hope - floor) for share in promise]
+        values = self.hoped(promise).tolist()
         self.hopeful_q += values
         self._hopeful.append(max(map(values.__getitem__, legal), default=floor))
         self._cautious.append(floor)
@@ -111,18 +122,25 @@ class TransitionModel:
             ahead += counts[edge] * hopeful[to]
         doubt = HOPEFUL_TRIES * self.scale.noise
         known = tries * self._rewards[pair] + self.discount * ahead
-        q[pair] = (known + doubt * self.scale.best) / (tries + doubt)
+        q[pair] = (known + doubt * self.scale.tried_hope) / (tries + doubt)
         first = pair - action
         hopeful[state] = max([q[first + a] for a in self.legal[state]], default=q[pair])
 
     def plan(self, promise: Reals) -> None:
         """Improve the hopeful values, given the share of hope that each untried pair deserves."""
-        floor, hope, noise, *_, best = self.scale
-        untried = floor + promise.ravel() * (hope - floor)
-        start = np.array(self._hopeful)
-        q, values = self._sweep(start, untried, HOPEFUL_TRIES * noise, best, SWEEPS, 1e-4)
+        start, untried = np.array(self._hopeful), self.hoped(promise.ravel())
+        doubt = HOPEFUL_TRIES * self.scale.noise
+        q, values = self._sweep(start, untried, doubt, self.scale.tried_hope, SWEEPS, 1e-4)
         self.hopeful_q, self._hopeful = q.ravel().tolist(), values.tolist()
         self.is_surprised = False
+
+    def hoped(self, promise: Reals) -> Reals:
+        """The values of untried pairs with these shares of hope.
+
+        They start from the value of getting nowhere. If they started from that of a costly death,
+        an agent that had died once could prefer to stand still for ever.
+        """
+        return self.scale.nowhere + promise * (self.scale.hope - self.scale.nowhere)
 
     def take_stock(self, prizes_are_equal: bool) -> Flags:
         """Work out the `scale` again, and tell which pairs are harmful.
@@ -141,7 +159,8 @@ class TransitionModel:
         going_on = np.sort(rewards[tried & ~ending])
         usual = float(going_on[len(going_on) // 2]) if len(going_on) else 0.0
         idle = usual / (1 - self.discount)
-        floor = float(rewards[ending].min(initial=min(idle, 0)))
+        nowhere = min(idle, 0.0)
+        floor = float(rewards[ending].min(initial=nowhere))
         varied = np.array(self._varied, bool)
         noise = min(int(varied.sum()) / (int((tries > 1).sum()) or 1), 1)
         self.scale = self.scale._replace(floor=floor)
@@ -150,14 +169,14 @@ class TransitionModel:
         hope = best = float(rewards[tried].max(initial=values.max()))
         if usual < rewards.max():  # If the usual step pays the most, lasting is all that there is.
             hope = max(hope, AMBITION * hope)
-        if hope <= floor:  # Nothing good has happened yet, but something may.
-            hope = best = floor + (max(abs(floor), float(np.abs(rewards).max())) or 1)
+        if best <= nowhere:  # Nothing good has happened yet, but something may.
+            hope = nowhere + (max(abs(floor), float(np.abs(rewards).max())) or 1)
         dies = ending & ((rewards <= max(floor, idle)) | (rewards < usual))
         hurts = tried & ~ending & (rewards == rewards[tried].min(initial=usual)) & (rewards < usual)
         harmful: Flags = (dies | hurts) & ~varied
         losses = (np.where(ending, hope, usual) - rewards)[harmful] / (hope - floor)
         harm = float(losses.mean()) if len(losses) else 0.0
-        self.scale = Scale(floor, hope, noise, usual, harm, best)
+        self.scale = Scale(floor, hope, noise, usual, harm, best, nowhere)
         return harmful.reshape(-1, self.actions)
 
     def cautious_q(self) -> Reals:
@@ -248,7 +267,7 @@ class TransitionModel:
             view = tuple(saved_position(at, size) for at, size in zip(view, sizes, strict=True))
             if view in self.numbers or min(tries) < 0:
                 raise ValueError(view)
-            state = self.meet(view, saved_positions(legal, actions), [0] * actions)
+            state = self.meet(view, saved_positions(legal, actions), np.zeros(actions))
             self._hopeful[state], self._cautious[state] = saved_numbers([hopeful, cautious], 2)
             pairs = slice(state * actions, None)
             self._tries[pairs] = array("d", saved_numbers(tries, actions))
