@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from measure import command_cost, duration, print_table
-from models_data import ITEMS, OPERATIONS, ROOM
+from models_data import CARGO, EDGES, FEES, ITEMS, OPERATIONS, PARCELS, ROOM
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
@@ -26,6 +26,44 @@ def knapsack():
     return f"{head}constrain sum({sizes}) <= {ROOM}\noffset"
 
 
+def two_budgets():
+    worth, size, weight = (
+        ", ".join(f"{amount} * take({i})" for i, amount in enumerate(column))
+        for column in zip(*CARGO, strict=True)
+    )
+    return f"""var take({{0..{len(CARGO) - 1}}})
+        start weights {{ {sum(row[0] for row in CARGO)} - sum({worth}): true }}
+        constrain sum({size}) <= {ROOM} and sum({weight}) <= {ROOM}
+        offset"""
+
+
+def colouring():
+    return f"""var colour({{0..59}}), used in {{1..8}}
+        start weights {{ used: true }}
+        constrain colour(N) <= used for N in {{0..59}}
+        constrain {", ".join(f"colour({a}) != colour({b})" for a, b in EDGES)}
+        rank used = 8"""
+
+
+def assignment():
+    rows = (f"{fee}: job({i}) = {j}" for i, fees in enumerate(FEES) for j, fee in enumerate(fees))
+    return f"""sort worker = {{0..{len(FEES) - 1}}}
+        var job(worker) in worker
+        start weights {{ {"  ".join(rows)} }}
+        constrain job(I) != job(J) for I, J in worker if I < J
+        rank job(0) = 0"""
+
+
+def bin_packing():
+    load = ", ".join(f"{size} * (bin({i}) = B)" for i, size in enumerate(PARCELS))
+    return f"""sort parcel = {{0..{len(PARCELS) - 1}}}
+        var bin(parcel), used in {{1..10}}
+        start weights {{ used: true }}
+        constrain bin(P) <= used for P in parcel
+        constrain sum({load}) <= 100 for B in {{1..10}}
+        rank used = 10"""
+
+
 def job_shop():
     rules = []
     for i, (job, machine, length) in enumerate(OPERATIONS):
@@ -37,7 +75,7 @@ def job_shop():
                 rules.append(f"({before} or begin({i}) + {length} <= begin({k}))")
     return (
         f"var begin({{0..{len(OPERATIONS) - 1}}}), end in {{0..400}}\n"
-        "start weights { 1: end >= T for T in {1..400} }\n"
+        "start weights { end: true }\n"
         f"constrain {', '.join(rules)}\noffset"
     )
 
@@ -65,7 +103,23 @@ FURTHER = {
         constrain sum(c(I, I) for I in line) = 65, sum(c(I, 6 - I) for I in line) = 65
         offset""",
     "knapsack": knapsack(),
+    "two budgets": two_budgets(),
     "job shop": job_shop(),
+    "colouring": colouring(),
+    "assignment": assignment(),
+    "bin packing": bin_packing(),
+    "production": """var a, b, c, d in {0..100}
+        var profit in {0..3000}
+        start weights { 3000 - profit: true }
+        constrain profit = 7 * a + 9 * b + 5 * c + 11 * d, 2 * a + 3 * b + c + 4 * d <= 240
+        constrain 3 * a + b + 2 * c + 2 * d <= 200, a + 2 * b + 3 * c + d <= 180
+        rank profit = 0""",
+    "Golomb ruler": """sort mark = {1..7}
+        var x(mark) in {0..49}
+        start weights { x(7): true }
+        constrain x(1) = 0, x(I) < x(I + 1) for I in {1..6}
+        constrain x(B) - x(A) != x(D) - x(C) for A, B, C, D in mark if A < B and A < C and C < D
+        rank x(7) = 49""",
 }
 
 

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import cpmpy as cp
-from models_data import ITEMS, OPERATIONS, ROOM
+from models_data import CARGO, EDGES, FEES, ITEMS, OPERATIONS, PARCELS, ROOM
 
 
 def least(constraints, cost):
@@ -121,6 +121,41 @@ def job_shop():
     return least(rules, end)
 
 
+def two_budgets():
+    take, (worths, sizes, weights) = cp.boolvar(shape=len(CARGO)), zip(*CARGO, strict=True)
+    rules = [cp.sum(take * sizes) <= ROOM, cp.sum(take * weights) <= ROOM]
+    return least(rules, cp.sum(~take * worths))
+
+
+def colouring():
+    colour = cp.intvar(1, 8, shape=60)
+    return 8 - least([colour[a] != colour[b] for a, b in EDGES], cp.max(colour))
+
+
+def assignment():
+    job = cp.intvar(0, len(FEES) - 1, shape=len(FEES))
+    cost = cp.sum(cp.cpm_array(fees)[chosen] for fees, chosen in zip(FEES, job, strict=True))
+    return least([cp.AllDifferent(job), job[0] == 0], cost) - least([cp.AllDifferent(job)], cost)
+
+
+def bin_packing():
+    place = cp.intvar(1, 10, shape=len(PARCELS))
+    rules = [cp.sum((place == number) * PARCELS) <= 100 for number in range(1, 11)]
+    return 10 - least(rules, cp.max(place))
+
+
+def production():
+    a, b, c, d = cp.intvar(0, 100, shape=4)
+    rules = [2 * a + 3 * b + c + 4 * d <= 240, 3 * a + b + 2 * c + 2 * d <= 200]
+    return -least([*rules, a + 2 * b + 3 * c + d <= 180], -(7 * a + 9 * b + 5 * c + 11 * d))
+
+
+def golomb_ruler():
+    x = cp.intvar(0, 49, shape=7)
+    gaps = [x[j] - x[i] for j in range(7) for i in range(j)]
+    return 49 - least([x[0] == 0, x[:-1] < x[1:], cp.AllDifferent(gaps)], x[6])
+
+
 MODELS = {
     "adder": adder,
     "budget": budget,
@@ -133,7 +168,13 @@ MODELS = {
     "30 queens": thirty_queens,
     "magic square": magic_square,
     "knapsack": knapsack,
+    "two budgets": two_budgets,
     "job shop": job_shop,
+    "colouring": colouring,
+    "assignment": assignment,
+    "bin packing": bin_packing,
+    "production": production,
+    "Golomb ruler": golomb_ruler,
 }
 
 if __name__ == "__main__":
