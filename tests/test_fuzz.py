@@ -107,6 +107,21 @@ def test_scripts(tmp_path):
     assert min(outcomes["accepted"], outcomes["refused"]) > 100
 
 
+def test_weights_and_loops():
+    head = "sort s = {1..3}\nvar p(s)\nvar n, m in {0..20}\nlet w(I) = 2 * I for I in s\n"
+    lines = [
+        "start weights { 3 * n + 20 - m: true  w(I) + 1: p(I) for I in s  sum(p(1), n): m > 2 }",
+        "constrain c: n != m + I - J, p(I) -> p(J) for I, J in s if I < J and w(J) > 2",
+    ]
+
+    def run(line):
+        list(Interpreter("sat").run(f"{head}{line}\nrank n = 3"))
+
+    chance = random.Random(5)
+    outcomes = Counter(outcome(run, mutated(line, chance)) for line in lines * 600)
+    assert min(outcomes["accepted"], outcomes["refused"]) > 50
+
+
 def test_saved_files(tmp_path):
     path, text = tmp_path / "k.json", VERSION_1.read_text("utf-8")
     chance, outcomes = random.Random(3), Counter()

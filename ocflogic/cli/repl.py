@@ -9,7 +9,8 @@ from typing import Any
 
 from ocflogic.cli.main import BAD_INPUT, status_line_for
 from ocflogic.cli.run import UNEXPECTED, add_interpreter_options, run_files, status_of
-from ocflogic.script.assistance import WORD, completions, help_text, highlighted
+from ocflogic.script.assistance import WORD, completions, highlighted
+from ocflogic.script.help import help_text
 from ocflogic.script.interpreter import Interpreter
 from ocflogic.script.session import Session
 from ocflogic.support import file_kinds

@@ -1,8 +1,10 @@
 """`ocflogic run`."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 
 from ocflogic.cli.main import UNDECIDED
@@ -50,6 +52,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_interpreter_options(parser)
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Grounding makes millions of objects that stay, and the collector would take a third."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_collecting_seldom()
 def run(arguments: argparse.Namespace) -> int:
     """Print each answer as it is found, or all of them as JSON at the end."""
     interpreter = Interpreter(arguments.engine, arguments.timeout)

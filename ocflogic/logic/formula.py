@@ -115,6 +115,9 @@ class Formula(Frozen):
 
     __rmul__ = __mul__
 
+    def __neg__(self) -> "Term":
+        return -services.term(self)
+
     def __bool__(self) -> NoReturn:
         raise OcfError("a formula is neither true nor false in Python; join formulas with & | ~")
 

@@ -15,6 +15,7 @@ from ocflogic.text import integer_text, shorten
 
 Value: TypeAlias = bool | int | str
 Domain: TypeAlias = type[bool] | Iterable[Value]
+Sorts: TypeAlias = Mapping[str, tuple[Value, ...]]
 
 _BOOLEAN = (False, True)
 

@@ -1,44 +1,22 @@
-"""Help, completion and highlighting for statements as they are typed."""
+"""Completion and highlighting for statements as they are typed."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 
 from ocflogic.logic.names import RESERVED, split_name, word
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.operators.table import OPERATORS
 from ocflogic.script.session import Session
-from ocflogic.script.table import COMMANDS, SECTIONS
-from ocflogic.support.errors import unknown
+from ocflogic.script.table import COMMANDS
 from ocflogic.syntax.statements import script_grammar
 from ocflogic.syntax.term_builder import unquote
 
-_FORMULAS = """\
-Formulas     not  and  or  xor  ->  <->      x = 2   x in {1..3}   x + 5 >= 2 * y
-             forall X in s: p(X)   exists X in s: p(X)   sum(p(X) for X in s) <= 1
-Conditional  (B | A)
-Any statement can end in `for X in s if ...`, and a query in `expect ...`.
-`help revise` explains one statement. Tab completes, Ctrl-C stops, and quit or Ctrl-D leaves."""
 # The keywords that are no literals of the grammar, by the name of their terminal.
 _KEYWORDS = {
     word.upper(): word for word in (*RESERVED, "xor", "for", "if", "sum", "forall", "exists")
 }
 # The word being typed. Only the names of operators and modes have hyphens.
 WORD = re.compile(r"(?:(?<=operator )|(?<=postulates )|(?<=mode )|(?<=system ))[\w-]+|\w+")
-
-
-def help_text(topic: str = "") -> str:
-    """An overview of the language, or the usage of one statement."""
-    if topic in COMMANDS:
-        command = COMMANDS[topic]
-        return "\n  ".join([command.usage, *textwrap.wrap(command.summary, 94)])
-    if topic:
-        return unknown("there is no statement", topic, COMMANDS)
-    lines = []
-    for section, commands in SECTIONS.items():
-        names = ", ".join(command.usage.split()[0] for command in commands)
-        lines.append(textwrap.fill(f"{section:<13}{names}", 96, subsequent_indent=" " * 13))
-    return "\n".join([*lines, _FORMULAS])
 
 
 def completions(session: Session, before: str) -> list[str]:

@@ -156,9 +156,3 @@ SECTIONS: Mapping[str, tuple[Command, ...]] = {
 # fmt: on
 
 COMMANDS = {c.usage.split()[0]: c for commands in SECTIONS.values() for c in commands}
-
-
-def manual_table(section: str) -> str:
-    """A section's statements as the Markdown table that the manual has."""
-    rows = [(f"`{c.usage}`".replace("|", r"\|"), c.summary) for c in SECTIONS[section]]
-    return "".join(f"| {a} | {b} |\n" for a, b in [("statement", "meaning"), ("---", "---"), *rows])

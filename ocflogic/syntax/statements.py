@@ -54,7 +54,8 @@ class Statement(NamedTuple):
 
     def locate(self, error: OcfError) -> OcfError:
         """Point an error that has no place yet at this statement."""
-        if error.file not in (None, self.file):  # it is about a file that the statement names
+        # It may be about a file that the statement names.
+        if error.file is not None and (error.file != self.file or error.line is None):
             error = type(error)(str(error).partition("\n")[0])
         if self.binding and error.line is None:
             error.cause += f" (where {self.binding})"

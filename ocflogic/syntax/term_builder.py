@@ -7,8 +7,9 @@ from typing import TypeAlias
 from ocflogic.logic.expression import Operand, added, product
 from ocflogic.logic.formula import atom
 from ocflogic.logic.names import index_word, is_integer_text, quoted, split_name
-from ocflogic.logic.signature import NO_SORTS, Sorts, undeclared
-from ocflogic.logic.variable import Value, Variable, canonical
+from ocflogic.logic.signature import NO_SORTS
+from ocflogic.logic.undeclared import undeclared
+from ocflogic.logic.variable import Sorts, Value, Variable, canonical
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge, unknown
 from ocflogic.support.integers import read_integer

@@ -10,7 +10,8 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 
 from ocflogic.cli.main import main
-from ocflogic.script.assistance import completions, help_text, highlighted
+from ocflogic.script.assistance import completions, highlighted
+from ocflogic.script.help import help_text
 from ocflogic.script.interpreter import Interpreter
 from ocflogic.script.table import COMMANDS
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ocflogic.cli.main import main
-from ocflogic.script.table import COMMANDS, SECTIONS, manual_table
+from ocflogic.script.table import COMMANDS, SECTIONS
 from ocflogic.syntax.statements import script_grammar
 
 PENGUINS = Path(__file__).parents[2] / "examples" / "penguins.ocf"
@@ -92,6 +92,12 @@ start tables
 offset expect 4
 include "empty.ocf"
 """
+
+
+def manual_table(section: str) -> str:
+    """A section's statements as the Markdown table that the manual has."""
+    rows = [(f"`{c.usage}`".replace("|", r"\|"), c.summary) for c in SECTIONS[section]]
+    return "".join(f"| {a} | {b} |\n" for a, b in [("statement", "meaning"), ("---", "---"), *rows])
 
 
 def test_the_grammar_the_table_and_the_manual_have_the_same_statements():

@@ -229,3 +229,19 @@ def test_a_script_with_sorts_is_a_base_and_is_written_back(tmp_path):
         (2, 2),
     )
     assert loaded.entails("(forall X in animal: flies(X) | bird(opus), bird(tweety), age = 1)")
+
+
+def test_a_hundred_large_domains(run_script):
+    names = ", ".join(f"v{i}" for i in range(100))
+    assert run_script(f"var {names} in {{1..100000}}\nrank v1 = 1") == (0, "rank v1 = 1: 0\n", "")
+
+
+@pytest.mark.parametrize(
+    "statement", ['save "script.ocf"', 'export "script.ocf"', 'save "zoo.ocf"', 'export "zoo.ocf"']
+)
+def test_no_statement_replaces_its_script_or_an_included_one(run_script, tmp_path, statement):
+    (tmp_path / "zoo.ocf").write_text(ZOO)
+    script = f'include "zoo.ocf"\nrule age = 1\n{statement}'
+    status, _, errors = run_script(script)
+    assert (status, "line 3, column 1" in errors, "not replaced" in errors) == (2, True, True)
+    assert [(tmp_path / name).read_text() for name in ("zoo.ocf", "script.ocf")] == [ZOO, script]

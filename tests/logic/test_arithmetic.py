@@ -169,7 +169,7 @@ def test_a_term_as_weights(few_values, monkeypatch):
         a, b, c, d = chance.choices([-3, 0, 1, 2**70], k=4)
         values = a * COLUMNS["x"] + b * COLUMNS["y"] + (c - 1) * COLUMNS["z"]
         values = values + d * ones.astype(object) + 2**150
-        term = total([a * x, b * y, c * z, -z, d * counted, 2**150])
+        term = total([a * x, b * y, c * z, -z, (d + 1) * counted, -counted, 2**150])
         rows = term.weights(where).items()
         paid = sum(w * interpret(f, Arrays(), {}).astype(object) for f, w in rows)
         assert all(weight > 0 for _, weight in rows)
