@@ -5,6 +5,7 @@ the base or building the prior.
 """
 
 import argparse
+import importlib
 import json
 import random
 import subprocess
@@ -148,7 +149,7 @@ def main():
     sizes = sorted(len(base.signature) for base in chosen)
     print(f"seed {options.seed}: {len(chosen)} bases of {sizes[0]} to {sizes[-1]} atoms\n")
     warm_up = Job(BeliefBase(["a", "b"], ["a", "a"]), TASKS[1], random.Random(0))
-    warm_up.ours(), peer.run(warm_up)  # imports are left out
+    warm_up.ours(), peer.run(warm_up), importlib.import_module("z3")  # imports are left out
     header = ["task", "ocflogic", "InfOCF", "mean ratio", "least", "our answers", "its answers"]
     print_table(header, (row(task, chosen, peer, chance) for task in TASKS))
 

@@ -1,22 +1,34 @@
 """Minimal impacts by branching, which is quick while few impacts are in doubt, and small.
 
-Impacts start at the floor and only grow, so thresholds only grow too. A world that lies below the
-threshold of a goal that it falsifies must therefore be lifted by one of the goals that it
-falsifies. If only one of their impacts is free, that one grows. If there are more, the search
-branches on one of them: first it stays as it is for good, and then it grows by 1.
+Impacts start at the floor and only grow, so thresholds only grow too. Take a world that lies below
+the threshold of a goal that it falsifies. It must gain on the goal's *witness*, the verifying world
+that will be best in the end. So some goal that it falsifies, and that the witness keeps, must get
+a higher impact. That rules out some worlds as witnesses. If only one such impact is free, it grows
+by what is lacking. If there are more, the search branches on one of them: first it stays as it is
+for good, and then it grows by 1.
 
 Every vector in the second branch is higher in that impact than every vector in the first. So a
 solution is minimal unless it lies above one that was found earlier.
 """
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import cache
 from operator import ge
+from typing import NamedTuple
 
 from ocflogic.engines.protocol import Engine
-from ocflogic.logic.formula import Formula, conjunction
+from ocflogic.logic.formula import Formula, conjunction, disjunction
 from ocflogic.ranking.operators.c_revision.settling import Goal
 
 _FRUITLESS_STEPS = 150
+
+
+class _Branch(NamedTuple):
+    engine: Engine
+    goals: Sequence[Goal]  # each is `verified` only by the worlds that may yet be its witness
+    free: list[int]
+    impacts: list[int]
+    position: int
 
 
 def branch(
@@ -27,35 +39,47 @@ def branch(
     The engine has the `floor` added already, and is left as it is. The result says whether all
     were found: the search gives up after many fruitless steps, since a branch can rise for ever.
     """
-    branches, steps = [(engine.copy(), free, floor.copy(), 0)], 0
+    branches, steps = [_Branch(engine, goals, free, floor.copy(), 0)], 0
     while branches:
-        engine, free, impacts, position = branches.pop()
-        while not any(all(map(ge, impacts, vector)) for vector in found):
-            for offset in range(len(goals)):
-                goal = goals[(position + offset) % len(goals)]
-                if shortfall := goal.shortfall(engine):
-                    position += offset
-                    break
-            else:
-                found.append(impacts)
-                steps = 0
-                yield impacts.copy()
-                break
-            if (steps := steps + 1) > _FRUITLESS_STEPS:
-                return False
-            threshold = shortfall[0]
-            lifting, rank = low_falsifier(engine, goals, goal, free, threshold)
-            if not lifting:
-                break
-            index, amount = lifting[0], threshold - rank if len(lifting) == 1 else 1
-            grown, more = engine.copy(), impacts.copy()
-            grown.shift(goals[index].falsified, amount)
-            more[index] += amount
-            branches.append((grown, free, more, position))
-            if len(lifting) == 1:
-                break
-            free = [other for other in free if other != index]
+        latest = branches.pop()
+        if any(all(map(ge, latest.impacts, vector)) for vector in found):
+            continue
+        position, threshold = _next_shortfall(latest.engine, latest.goals, latest.position)
+        if threshold is None:
+            found.append(latest.impacts)
+            steps = 0
+            yield latest.impacts.copy()
+        elif (steps := steps + 1) > _FRUITLESS_STEPS:
+            return False
+        else:
+            branches += _ways_to_lift(latest._replace(position=position), threshold)
     return True
+
+
+def _ways_to_lift(parent: _Branch, threshold: int) -> Iterator[_Branch]:
+    """The branches for a world that lies too low. The last one is to be tried first."""
+    engine, goals, free, impacts, position = parent
+    goal = goals[position]
+    falsified, rank = low_falsifier(engine, goals, goal, free, threshold)
+    lifting = [index for index in falsified if engine.knows(goal.verified & goals[index].kept)]
+    for place, index in enumerate(lifting):
+        witnesses = goal.verified & disjunction(goals[other].kept for other in lifting[place:])
+        narrowed = [*goals[:position], goal._replace(verified=witnesses), *goals[position + 1 :]]
+        is_last = index == lifting[-1]
+        amount = (engine.least(witnesses) or 0) + goal.strength - rank if is_last else 1
+        grown, more = engine.copy(), impacts.copy()
+        grown.shift(goals[index].falsified, amount)
+        more[index] += amount
+        yield _Branch(grown, narrowed, free, more, position)
+        free = [other for other in free if other != index]
+
+
+def _next_shortfall(engine: Engine, goals: Sequence[Goal], start: int) -> tuple[int, int | None]:
+    """The position and threshold of a goal that is not accepted, going round from `start`."""
+    for position in (*range(start, len(goals)), *range(start)):
+        if shortfall := goals[position].shortfall(engine):
+            return position, shortfall[0]
+    return start, None
 
 
 def low_falsifier(
@@ -66,12 +90,17 @@ def low_falsifier(
     There must be such a world. None falsifies only some of the same goals.
     """
 
-    def rank(allowed: Iterable[int]) -> int:
-        least = engine.least(keeping(goal.falsified, goals, sorted(set(free).difference(allowed))))
+    own = [index for index in free if goals[index].falsified is goal.falsified]
+    others = [index for index in free if index not in own]
+
+    @cache
+    def rank(allowed: frozenset[int]) -> int:
+        kept = (index for index in others if index not in allowed)
+        least = engine.least(keeping(goal.falsified, goals, kept))
         return threshold if least is None else least
 
-    falsified = minimal_subset(free, lambda allowed: rank(allowed) < threshold)
-    return falsified, rank(falsified)
+    falsified = minimal_subset(others, lambda allowed: rank(frozenset(allowed)) < threshold)
+    return sorted(own + falsified), rank(frozenset(falsified))
 
 
 def keeping(worlds: Formula, goals: Sequence[Goal], indices: Iterable[int]) -> Formula:

@@ -23,6 +23,7 @@ from ocflogic.support.deadline import check_deadline
 from ocflogic.syntax.printing import query_preview
 
 _NAMED = 5
+_SMALL_GROUP = 6  # goals, which take fewer queries one by one than by halves
 
 
 class Goal(NamedTuple):
@@ -117,21 +118,23 @@ def _lowest_threshold(
     """
     groups: list[tuple[int, list[int]]] = []
 
-    def add(group: list[int]) -> None:
-        check_deadline()
-        rank = engine.least(disjunction(goals[index].verified for index in group) & within)
-        if rank is not None:
-            heappush(groups, (rank + goals[group[0]].strength, group))
+    def split(whole: list[int]) -> None:
+        size = 1 if len(whole) <= _SMALL_GROUP else (len(whole) + 1) // 2
+        for start in range(0, len(whole), size):
+            check_deadline()
+            group = whole[start : start + size]
+            rank = engine.least(disjunction([goals[index].verified for index in group]) & within)
+            if rank is not None:
+                heappush(groups, (rank + goals[group[0]].strength, group))
 
-    add(weakest_first)
+    split(weakest_first)
     threshold, found = 0, list[int]()
     while groups and not (found and groups[0][0] > threshold):
         threshold, group = heappop(groups)
         if len(group) == 1:
             found += group
         else:
-            add(group[: len(group) // 2])
-            add(group[len(group) // 2 :])
+            split(group)
     return (threshold, found) if found else None
 
 
