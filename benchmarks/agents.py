@@ -45,7 +45,6 @@ ABLATIONS = {
     "doubt of rarely tried pairs in play": (["CartPole"], {"model.CAUTIOUS_TRIES": 0}),
     "keeping to an action within a bin": (["MountainCar"], {"model.COARSE": 2}),
     "breaking loops": (["DoorKey-5x5", "LavaGapS7"], {"loops.MOST_SURPRISES": 0}),
-    "guessing at untried actions in a loop": (["DoorKey-5x5"], {"agent.GUESS": 0}),
     "noticing a hidden clock": (["LavaGapS7"], {"agent.CLOCK": -2}),
     "cautions holding hope back": (["Taxi, no mask", "LavaGapS7"], {"guide.WARINESS": 0}),
     "planning soon after a surprise": (["Taxi, no mask"], {"agent.PLANNING_INTERVAL": 200}),
@@ -182,7 +181,7 @@ def knowledge(seeds):
     def deaths(options):
         Counted.deaths = 0
         outcomes = runs("LavaGapS7", seeds, Counted, **options)
-        return [options or "defaults", Counted.deaths, cell(outcomes)]
+        return [", ".join(options) or "defaults", Counted.deaths, cell(outcomes)]
 
     variants = ({"most_cautions": 0}, {}, {"never": NO_LAVA})
     print_table(["LavaGapS7", "deaths in training", "return"], map(deaths, variants))

@@ -25,7 +25,7 @@ from ocflogic.rl.agents.saved import (
     saved_state,
 )
 from ocflogic.rl.agents.selective.format1 import released_rules, released_steps
-from ocflogic.rl.agents.selective.guide import Guide, shares
+from ocflogic.rl.agents.selective.guide import Guide
 from ocflogic.rl.agents.selective.loops import LoopBreaker
 from ocflogic.rl.agents.selective.model import TransitionModel, View
 from ocflogic.rl.agents.selective.policy import Policy
@@ -45,7 +45,6 @@ from ocflogic.support.integers import natural_number
 # small one after an outcome that was never seen before, and a larger one otherwise.
 PLANNING_INTERVAL, AFTER_SURPRISE, OTHERWISE = 12, 0.003, 0.03
 GROWTH = 1.25  # of the experience, between two choices of variables
-GUESS = 0.25  # the share of hope that an untried action has when play is stuck
 CLOCK = -0.95  # the correlation of lengths and last rewards that gives a hidden clock away
 _FEWEST_STEPS = 20  # from which variables are chosen
 _SETTLED_STEPS = 1000  # From here on, a choice of variables that stays is checked more rarely.
@@ -282,11 +281,9 @@ class SelectiveAgent(ValueLearner, RankingAgent):
             return self.pick(self.preferred(state, legal))
         best, view = self.preferred(state, legal), self._view(state)
         if self._loops.has_come_back(view, self._model.scale.noise):
-            # In a loop, an untried action is worth a guess, unless the cautions are against it.
-            guesses = self._model.hoped(GUESS * shares(self._guide.ranks(view)))
-            values = dict(enumerate(guesses.tolist())) | self._action_values(state)
+            values = self._cautious_values(state) or [0.0] * self.action_count
             allowed = self._knowledge.allowed(state, legal)
-            best = self._loops.ways_out(view, [*values.values()], self._model.idle_value, allowed)
+            best = self._loops.ways_out(view, values, self._model.idle_value, allowed)
             best = self.filtered(state, best)
         return self._take(view, self.pick(best))
 

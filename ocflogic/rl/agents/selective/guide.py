@@ -17,7 +17,7 @@ WARINESS = 1 / 16  # At rank 4, an action that may lose everything keeps half it
 _HIGHEST_RANK = 60
 
 
-def shares(ranks: ArrayLike) -> Reals:
+def _shares(ranks: ArrayLike) -> Reals:
     """What ranks leave of a chance: each rank halves it."""
     halved: Reals = 0.5 ** np.minimum(ranks, _HIGHEST_RANK)
     return halved
@@ -39,14 +39,9 @@ class Guide:
     def meet(self, view: View, objections: Sequence[int] | None) -> None:
         """Add the model's next state, with the advice's objections if there is any advice."""
         self._views.append(view)
-        self._ranks.append(self.ranks(view))
+        self._ranks += self.cautions.ranks(as_rows([view], len(view)), self._actions).tolist()
         if objections is not None:
             self._objections.append(objections)
-
-    def ranks(self, view: View) -> list[int]:
-        """The rank that the cautions give each action in any state."""
-        rows = self.cautions.ranks(as_rows([view], len(view)), self._actions)
-        return list(rows[0].tolist())
 
     def fit(self, tried: Flags, harmful: Flags) -> None:
         """Learn the cautions anew from the pairs tried, if there is much more to go by."""
@@ -62,7 +57,7 @@ class Guide:
     def chances(self, state: int, experience: int) -> Reals:
         """Each action's weight in a random move."""
         heed = self._heed(slice(state, state + 1), experience)
-        weights: Reals = shares(self._ranks[state]) * heed[0]
+        weights: Reals = _shares(self._ranks[state]) * heed[0]
         return weights
 
     def promise(self, states: slice, scale: Scale, experience: int) -> Reals:
@@ -76,7 +71,7 @@ class Guide:
         if scale.has_found_nothing:  # The way to the goal may be just what the cautions cover.
             harm *= self._trust(experience)
         ranks = as_rows(self._ranks[states], self._actions)
-        odds = (ranks >= EVEN_RANK) / shares(ranks)
+        odds = (ranks >= EVEN_RANK) / _shares(ranks)
         promise: Reals = self._heed(states, experience) / (1 + odds * harm * WARINESS)
         return promise
 

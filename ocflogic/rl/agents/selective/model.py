@@ -80,7 +80,7 @@ class TransitionModel:
         for table in (self._is_legal, self._varied, self._tries, self._rewards):
             table.extend([0] * self.actions)
         self._edges += ({} for _ in range(self.actions))
-        values = self.hoped(promise).tolist()
+        values = self._hoped(promise).tolist()
         self.hopeful_q += values
         self._hopeful.append(max(map(values.__getitem__, legal), default=floor))
         self._cautious.append(floor)
@@ -128,13 +128,13 @@ class TransitionModel:
 
     def plan(self, promise: Reals) -> None:
         """Improve the hopeful values, given the share of hope that each untried pair deserves."""
-        start, untried = np.array(self._hopeful), self.hoped(promise.ravel())
+        start, untried = np.array(self._hopeful), self._hoped(promise.ravel())
         doubt = HOPEFUL_TRIES * self.scale.noise
         q, values = self._sweep(start, untried, doubt, self.scale.tried_hope, SWEEPS, 1e-4)
         self.hopeful_q, self._hopeful = q.ravel().tolist(), values.tolist()
         self.is_surprised = False
 
-    def hoped(self, promise: Reals) -> Reals:
+    def _hoped(self, promise: Reals) -> Reals:
         """The values of untried pairs with these shares of hope.
 
         They start from the value of getting nowhere. If they started from that of a costly death,
