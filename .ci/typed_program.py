@@ -10,6 +10,8 @@ k = Ranking.uniform(names).revise("(flies | bird)", strength=2)
 assert_type(k.rank("bird and not flies"), int | float)
 assert_type(k.beliefs(), Formula)
 assert k.believes(parse("(flies | bird)", names))
+weights = {"bird": 1, "flies": 2}
+assert_type(Ranking.from_weights(names, weights), Ranking)
 for world, rank in k.worlds():
     assert_type(world["bird"], bool | int | str)
     assert_type(rank, int)

@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product
+from contextlib import suppress
+from itertools import filterfalse, product
 from types import MappingProxyType
 from typing import Any, TypeAlias
 
-from ocflogic.logic.formula import Formula, atom
+from ocflogic.logic.formula import Formula, atom, conjunction
 from ocflogic.logic.frozen import Frozen, assign
 from ocflogic.logic.names import index_word, indexed_name, split_name
 from ocflogic.logic.terms import Term
@@ -25,6 +26,8 @@ from ocflogic.logic.variable import Sorts as Sorts
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge, unknown
 from ocflogic.text import shorten
+
+_MOST_LITERALS = 50_000
 
 # A family of variables: its name, then the sort of each index, by name or as its values.
 Family: TypeAlias = tuple[Iterable[Value], ...]
@@ -70,12 +73,13 @@ class Signature(Frozen, Mapping[str, tuple[Value, ...]]):
         (['flies(tweety)', 'flies(opus)', 'oldest', 'age'], ('tweety', 'opus'), 240)
     """
 
-    __slots__ = ("_members", "by_name", "size", "sorts", "variables")
+    __slots__ = ("_literals", "_members", "by_name", "size", "sorts", "variables")
     variables: tuple[Variable, ...]
     by_name: "MappingProxyType[str, Variable]"
     sorts: Sorts
     size: int
     _members: frozenset[Variable]
+    _literals: dict[tuple[object, ...], Formula]
 
     def __init__(
         self, variables: Declarations = (), sorts: Mapping[str, Iterable[Value]] | None = None
@@ -97,6 +101,7 @@ class Signature(Frozen, Mapping[str, tuple[Value, ...]]):
         assign(self, "by_name", MappingProxyType(by_name))
         assign(self, "variables", tuple(by_name.values()))
         assign(self, "_members", members)
+        assign(self, "_literals", {})
         assign(self, "size", size)
         assign(self, "sorts", MappingProxyType(sorts))
 
@@ -113,6 +118,32 @@ class Signature(Frozen, Mapping[str, tuple[Value, ...]]):
         if indices and isinstance(name, str):
             name = indexed_name(name, [checked_value(name, index) for index in indices])
         return declared_variable(self.by_name, name, self.sorts)
+
+    def assignment(self, values: Mapping[str, Value]) -> Formula:
+        """The formula that says that some variables have these values.
+
+        Raises:
+            OcfError: A name or a value is not declared.
+
+        Examples:
+            >>> print(Signature({"wet": bool, "n": [1, 2]}).assignment({"wet": False, "n": 2}))
+            not wet and n = 2
+        """
+        # Evidence names the same values again and again. The type tells True from 1.
+        known, given = self._literals, values.values()
+        with suppress(TypeError):  # what cannot be hashed gets its error below
+            keys = list(zip(values, given, map(type, given), strict=True))
+            if len(known) > _MOST_LITERALS:
+                known = {}
+                assign(self, "_literals", known)
+            for key in filterfalse(known.__contains__, keys):
+                known[key] = self._literal(key[0], key[1])
+            return conjunction(map(known.__getitem__, keys))
+        return conjunction(map(self._literal, values, given))
+
+    def _literal(self, name: str, value: Value) -> Formula:
+        variable = declared_variable(self.by_name, name, self.sorts)
+        return atom(variable, (variable.index(value),))
 
     def atom(self, name: str, *indices: Value) -> Formula:
         """The formula that says that a Boolean variable is true.

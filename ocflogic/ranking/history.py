@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from types import MappingProxyType
-from typing import Any, TypeAlias, overload
+from typing import TypeAlias, overload
 
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Signature, Sorts
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.edits import Edit
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated, counted, printable, shorten
 
@@ -110,12 +110,13 @@ class History(Report, Sequence[HistoryStep]):
             if left_out and run is runs[0]:
                 yield f"... {counted(sum(map(len, runs[1 : 1 + left_out])), 'step')}"
 
-    def data(self) -> list[dict[str, Any]]:
-        return [
-            {"step": step.number, "change": str(step), "changed": step.changes}
-            | ({"options": dict(step.options)} if step.options else {})
-            for step in self._steps
-        ]
+    def data(self) -> list[dict[str, Data]]:
+        return list(map(_step_data, self._steps))
+
+
+def _step_data(step: HistoryStep) -> dict[str, Data]:
+    data: dict[str, Data] = {"step": step.number, "change": str(step), "changed": step.changes}
+    return data | {"options": dict(step.options)} if step.options else data
 
 
 def _option_text(value: Option) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Rank
@@ -17,7 +17,16 @@ from ocflogic.syntax.parsing import Source, as_formula
 from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated
 
-Rows = Mapping[Any, int | float] | Iterable[tuple[Source, int | float]]
+_Key = TypeVar("_Key", covariant=True)
+
+
+class _Items(Protocol[_Key]):
+    """A mapping. Unlike `Mapping`, it takes one whose keys are of any narrower type."""
+
+    def items(self) -> Iterable[tuple[_Key, int | float]]: ...
+
+
+Rows: TypeAlias = _Items[Source] | Iterable[tuple[Source, int | float]]
 
 
 def pairs(rows: Rows) -> list[tuple[Source, int | float]]:

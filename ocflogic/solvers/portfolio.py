@@ -98,7 +98,7 @@ class Portfolio:
     @property
     def eliminates(self) -> bool:
         """Whether a method that works on arrays won the latest race."""
-        return self._favourite[0] not in (MAXSAT, HARDENING)
+        return self._favourite[0] in (TREE, SEARCH, TOULBAR2)
 
     def extreme(self, problem: Problem, greatest: bool) -> int | None:
         """The least or greatest sum, or `None` if the problem has no world."""

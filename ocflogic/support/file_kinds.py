@@ -3,6 +3,8 @@
 import os
 import re
 
+from ocflogic.support import limits
+
 SAVED = "a saved ranking, agent or recogniser"
 JOURNAL = "a journal of runs"
 SCRIPT = "a script"
@@ -39,6 +41,8 @@ _BY_START = {
 }
 # Some bases have no first word: each line is a fact, or a rule as (b|a), a ~> b or a |~ b.
 _CONDITIONAL_LINE = r"(?m)^[ \t]*\([^\n|]*+\|[^\n]*\)[ \t\r]*+(?:$|//|%|#)|~>|\|~"
+# A script with nothing but declarations, rules and facts is a belief base.
+_OTHER_STATEMENT = re.compile(rb"(?im)^(?:\xef\xbb\xbf)?+[ \t]*+(?!(?:var|sort|rule|fact)\s|#)\S")
 
 
 def kind_of_content(content: bytes) -> str | None:
@@ -46,7 +50,7 @@ def kind_of_content(content: bytes) -> str | None:
     head = content[:HEAD_BYTES].decode("utf-8-sig", "replace")
     for kind, start in _BY_START.items():
         if re.match(start, head, re.IGNORECASE):
-            return kind
+            return _script_kind(content) if kind == SCRIPT else kind
     return BASE if "\0" not in head and re.search(_CONDITIONAL_LINE, head) else None
 
 
@@ -60,9 +64,20 @@ def kind_of_file(name: str) -> str | None:
     try:
         with open(name, "rb") as file:
             head = file.read(HEAD_BYTES)
+            shown = kind_of_content(head)
+            # These are certain under any name. The other kinds are surer by their endings.
+            if not head or shown in (SAVED, JOURNAL, QUERIES):
+                return shown
+            if _is_script(head) and kind_of_name(name) in (SCRIPT, BASE, None):
+                return _script_kind(head + file.read(limits.TEXT_BYTES))
     except PermissionError:
         return kind_of_name(name)
-    shown = kind_of_content(head)
-    # These are certain under any name. The other kinds are surer by their endings.
-    is_certain = not head or shown in (SAVED, JOURNAL, QUERIES)
-    return shown if is_certain else kind_of_name(name) or shown
+    return kind_of_name(name) or shown
+
+
+def _is_script(head: bytes) -> bool:
+    return bool(re.match(_BY_START[SCRIPT], head.decode("utf-8-sig", "replace"), re.IGNORECASE))
+
+
+def _script_kind(content: bytes) -> str:
+    return SCRIPT if _OTHER_STATEMENT.search(content.replace(b"\r", b"\n")) else BASE

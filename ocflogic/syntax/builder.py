@@ -157,7 +157,7 @@ class FormulaBuilder(TermBuilder):
             return None
         if (defined := self.definition(part)) is not None:
             return defined if isinstance(defined, Variable) else None
-        if part.isupper() and canonical(part) not in self.variables:
+        if part.isupper() and canonical(unquote(part)) not in self.variables:
             self.numeric(part)  # which says that it may be an index that is not bound
         return self.variable(part)
 

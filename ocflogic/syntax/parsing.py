@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, TypeAlias, TypeVar, cast, overload
 
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.formula import Formula, assignment
+from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Declarations, Signature, as_signature
 from ocflogic.logic.terms import Term
 from ocflogic.logic.variable import Value
@@ -87,8 +87,7 @@ def as_query(source: Source, signature: Signature) -> Formula | Conditional:
     if isinstance(source, Term):
         raise OcfError("a term is no formula; compare it, as in total(...) <= 1")
     if isinstance(source, Mapping):
-        variables = ((signature.variable(name), value) for name, value in source.items())
-        return assignment((variable, variable.index(value)) for variable, value in variables)
+        return signature.assignment(source)
     # Nobody holds a sympy expression without having imported sympy.
     if "sympy" in sys.modules and isinstance(source, sys.modules["sympy"].Basic):
         from ocflogic.syntax.sympy_bridge import from_sympy

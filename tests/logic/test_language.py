@@ -227,3 +227,8 @@ def test_formulas_of_clashing_signatures_cannot_be_compared():
 def test_equal_domains_are_shared():
     signature = Signature({"x": range(1, 10**5), "y": list(range(1, 10**5)), "z": range(1, 10**5)})
     assert signature["x"] is signature["y"] is signature["z"]
+
+
+def test_a_name_in_capitals_may_be_quoted():
+    signature = {"BP": ["LOW", "HIGH"]}
+    assert parse('"BP" = "LOW"', signature) == parse("BP = LOW", signature)

@@ -147,3 +147,8 @@ def test_a_difference_leaves_the_constraints_of_a_model_unsaid(engine):
     # Only impossible worlds break this, so nothing moves.
     assert not k.combine(Ranking.from_weights(k.signature, {"rain and not wet": 5})).difference(k)
     assert k.constrain("rain -> wet") == k
+
+
+def test_why_names_what_rules_a_formula_out(engine):
+    k = Ranking.uniform(["a", "b", "c"], engine).constrain("a -> b").constrain("c")
+    assert str(k.why("a and not b", "rank")).endswith("  it is ruled out by a -> b (step 1)")

@@ -20,7 +20,7 @@ RANKING = Ranking.uniform(["a"]).revise("a")
 BASE = BeliefBase(["b", "f"], ["(f | b)"])
 SOURCES = {
     "script.ocf": "rank true\n",
-    "script": "# birds\r\nvar bird\r\n",
+    "script": "# birds\r\nvar bird\r\nrank bird\r\n",
     "BIRDS.CL": "anything\n",
     "birds.txt": "\ufeff// birds\n/* two\nlines */ signature\n  b, f\n",
     "tweety.txt": "b\n(f|b)\n(!f|p)\n",
@@ -67,7 +67,7 @@ def test_no_output_replaces_another_kind_of_content(name, text, capsys):
 def test_a_base_replaces_a_base_and_nothing_else():
     for name, text in SOURCES.items():
         Path(name).write_bytes(text.encode())
-        if name in ("script.ocf", "BIRDS.CL", "birds.txt", "tweety.txt", "klm.txt"):
+        if name in ("BIRDS.CL", "birds.txt", "tweety.txt", "klm.txt"):
             BASE.save(name)
             assert BeliefBase.load(name).rules == BASE.rules
         else:
@@ -254,3 +254,17 @@ def test_abandoned_drafts_go_with_the_next_save(monkeypatch):
             os.utime(name, (0, 0))
     RANKING.save("k.json")
     assert sorted(os.listdir()) == [".ocflogic-busy.tmp", "k.json", "mine.tmp"]
+
+
+@pytest.mark.parametrize("rules", [1, 5000])
+def test_a_base_replaces_a_script_only_if_that_is_a_base_too(rules, tmp_path):
+    path, base = tmp_path / "work.ocf", BeliefBase(["a", "b"], ["(a | b)"])
+    text = "# mine\nvar a, b\n" + "rule (b | a and a)\n" * rules
+    path.write_text(text + "entails (b | a)\n")
+    with pytest.raises(OcfError, match="holds a script"):
+        base.save(path)
+    assert path.read_text().endswith("entails (b | a)\n")
+    path.write_text(text)
+    base.save(path)
+    base.save(path)
+    assert BeliefBase.load(path).rules == base.rules

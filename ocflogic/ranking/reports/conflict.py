@@ -1,13 +1,13 @@
 """The strict constraints that are to blame when a formula has no possible world."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ocflogic.logic.formula import Formula, conjuncts
 from ocflogic.ranking.history import HistoryStep
 from ocflogic.ranking.reports.previews import distinct_previews, term_preview
 from ocflogic.solvers.conflict import minimal_conflict
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 
 _SHOWN = 30
 
@@ -65,8 +65,8 @@ class Conflict(Report):
         if len(self) > _SHOWN:
             yield f"  ... {len(self) - _SHOWN} more"
 
-    def data(self) -> dict[str, Any]:
-        constraints = [
+    def data(self) -> dict[str, Data]:
+        constraints: list[Data] = [
             {"formula": str(each.formula), "step": each.step.number, "origin": each.origin}
             for each in self
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Engine
@@ -14,7 +14,7 @@ from ocflogic.logic.signature import Signature, world_count
 from ocflogic.ranking.queries.belief_set import readable
 from ocflogic.ranking.reports.previews import LINE, distinct_previews, term_preview
 from ocflogic.ranking.sums import WeightedSum
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 from ocflogic.syntax.printing import preview
 from ocflogic.text import abbreviated
 
@@ -126,9 +126,9 @@ class Difference(Report):
         sets = self._sets()
         yield from map("{}: {}".format, sets, distinct_previews(list(sets.values())))
 
-    def data(self) -> dict[str, Any]:
+    def data(self) -> dict[str, Data]:
         shifts = self._levels[0] if self._by_shifts else []
-        data: dict[str, Any] = {
+        data: dict[str, Data] = {
             "shifts": [{"amount": amount, "worlds": str(worlds)} for amount, worlds in shifts],
             "complete": self._by_shifts and self.complete,
         }

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
 
 from ocflogic.engines.protocol import Marginal, Rank
 from ocflogic.logic.variable import Value, Variable, value_text
 from ocflogic.ranking.reports.grid import GridReport
 from ocflogic.support.errors import TooLarge
 from ocflogic.support.figures import Drawing
+from ocflogic.support.report import Data
 from ocflogic.syntax.printing import word
 from ocflogic.text import abbreviated, counted, shorten
 
@@ -45,7 +45,7 @@ class Marginals(GridReport, dict[str, dict[Value, Rank]]):
             others = [f"{word(v)}: {abbreviated(ranks[v])}" for v in ascending if ranks[v]]
             yield [shorten(word(name)), _listed(best), _listed(others)]
 
-    def data(self) -> dict[str, Any]:
+    def data(self) -> dict[str, Data]:
         return {name: {value_text(v): r for v, r in ranks.items()} for name, ranks in self.items()}
 
     def picture(self) -> Drawing:

@@ -10,7 +10,7 @@ from ocflogic.logic.signature import Signature, world_count
 from ocflogic.logic.variable import Value, Variable, value_text
 from ocflogic.ranking.queries.worlds import World, check_listable, named
 from ocflogic.support.markup import html_table, latex_text
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 from ocflogic.syntax.printing import word
 from ocflogic.text import abbreviated, columns, counted, shorten
 
@@ -91,8 +91,8 @@ class RankTable(Report):
         if self._notes:
             yield f"({'; '.join(self._notes)})"
 
-    def data(self) -> dict[str, Any]:
-        ranks = [{"rank": rank, "worlds": worlds} for rank, worlds in self.rows]
+    def data(self) -> dict[str, Data]:
+        ranks: list[Data] = [{"rank": rank, "worlds": worlds} for rank, worlds in self.rows]
         return {"ranks": ranks, "cut_off": self.cut_off}
 
     def latex(self) -> str:

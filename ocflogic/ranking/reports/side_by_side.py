@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
 
 from ocflogic.engines.protocol import Engine, Rank, as_rank
 from ocflogic.logic.formula import TRUE, assignment
@@ -11,6 +10,7 @@ from ocflogic.logic.variable import Variable
 from ocflogic.ranking.queries.worlds import World, check_listable, named
 from ocflogic.ranking.reports.grid import GridReport
 from ocflogic.ranking.reports.rank_table import compact
+from ocflogic.support.report import Data
 from ocflogic.text import abbreviated, counted
 
 
@@ -38,7 +38,7 @@ class SideBySide(GridReport):
         yield [*(variable.name for variable in self._variables), *self.names]
         yield from ([*compact(world), *map(abbreviated, ranks)] for world, ranks in self.rows)
 
-    def data(self) -> list[dict[str, Any]]:
+    def data(self) -> list[dict[str, Data]]:
         return [
             {"world": world, "ranks": dict(zip(self.names, ranks, strict=True))}
             for world, ranks in self.rows

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Engine, as_rank
@@ -18,7 +18,7 @@ from ocflogic.ranking.history import HistoryStep
 from ocflogic.ranking.queries.worlds import World, named, world_text
 from ocflogic.ranking.reports.previews import distinct_previews, term_preview
 from ocflogic.support.errors import OcfError, unknown
-from ocflogic.support.report import Report
+from ocflogic.support.report import Data, Report
 from ocflogic.syntax.printing import query_preview
 from ocflogic.text import abbreviated
 
@@ -47,6 +47,7 @@ class Witness(NamedTuple):
     """A world of `formula` that has the rank in question; `None` at rank ∞.
 
     `reasons` say what it paid for at the start: the rules, weights or tables that apply to it.
+    If the formula is impossible, they name the constraints that rule it out.
     """
 
     role: str
@@ -71,6 +72,7 @@ class Why(Report):
             role, _, world, rank, moves, reasons = witness
             if world is None:
                 yield f"{role}: no known world satisfies {next(previews)}"
+                yield from (f"  {reason.text}" for reason in reasons)
                 continue
             shown = self._mattering(witness, world)
             text = world_text(shown, _LONGEST) + ", ..." * (len(shown) < len(world))
@@ -85,8 +87,8 @@ class Why(Report):
                     if len(reasons) > _SHOWN_MOVES:
                         yield f"    ... {len(reasons) - _SHOWN_MOVES} more"
 
-    def data(self) -> dict[str, Any]:
-        witnesses = [
+    def data(self) -> dict[str, Data]:
+        witnesses: list[Data] = [
             {
                 "role": witness.role,
                 "world": witness.world,
@@ -165,7 +167,11 @@ class _Witnesses:
                     moves.append(Move(step, as_rank(before), after))
             world, reasons = named(self._variables, values), list(self._reasons(follower))
             return Witness(role, formula, world, moves[-1].after, moves, reasons)
-        return Witness(role, formula, None, math.inf, [], [])
+        from ocflogic.ranking.reports.conflict import Conflict  # loads python-sat
+
+        conflict = Conflict(self._steps[-1], formula)
+        blame = [Reason(f"it is ruled out by {conflict.named()}", ())] if len(conflict) else []
+        return Witness(role, formula, None, math.inf, [], blame)
 
     def _reasons(self, world: "_Follower") -> Iterator[Reason]:
         start = self._steps[0]
