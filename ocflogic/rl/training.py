@@ -169,7 +169,10 @@ def episode_steps(
                 f"the task paid {reward:g}; the limit of a reward is ±{LARGEST_REWARD:g}"
             )
         next_state, next_legal = decode(observation), legal_in(info)
-        yield Step(state, legal, action, reward, next_state, next_legal, bool(terminated))
+        # Step's own constructor would cost a tenth of a Q-learner's whole step.
+        yield tuple.__new__(
+            Step, (state, legal, action, reward, next_state, next_legal, bool(terminated))
+        )
         if terminated or truncated:
             return
         state, legal = next_state, next_legal

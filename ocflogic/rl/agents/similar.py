@@ -101,7 +101,8 @@ class SimilarityAgent(CascadeAgent, FeatureAgent):
         return super().act(state, legal)
 
     def learn(self, step: Step) -> None:
-        step = self._read_step(step)
+        if type(step.state) is not State:
+            step = self._read_step(step)
         super().learn(step)
         self._believe_best(step.state, step.legal)
 
