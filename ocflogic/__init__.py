@@ -38,23 +38,26 @@ __all__ = [
     "exists",
     "forall",
     "parse",
+    "run_script",
     "time_limit",
     "total",
 ]
 
-# These load python-sat, z3 or numpy, so they are imported on first use.
+# These load python-sat, z3, numpy or the interpreter, so they are imported on first use.
 _LAZY = {
     "BeliefBase": "ocflogic.inference",
     "Network": "ocflogic.ranking.networks.network",
     "Postulate": "ocflogic.postulates",
     "check_inference": "ocflogic.postulates",
     "check_postulates": "ocflogic.postulates",
+    "run_script": "ocflogic.script.running",
 }
 
 if TYPE_CHECKING:
     from ocflogic.inference import BeliefBase
     from ocflogic.postulates import Postulate, check_inference, check_postulates
     from ocflogic.ranking.networks.network import Network
+    from ocflogic.script.running import run_script
 else:  # A type checker that saw this would accept any name.
 
     def __getattr__(name: str) -> object:

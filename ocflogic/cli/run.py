@@ -70,7 +70,8 @@ def run(arguments: argparse.Namespace) -> int:
     statements = arguments.execute
     if not statements and all(map(is_model, arguments.files)):
         statements = ["offset", "worlds limit 1"]
-    replies = chain(run_files(interpreter, arguments), *map(interpreter.run, statements))
+    given = (interpreter.run(text, f"<-e {n}>") for n, text in enumerate(statements, 1))
+    replies = chain(run_files(interpreter, arguments), chain.from_iterable(given))
     statuses, answers = set(), []
     for reply in replies:
         if arguments.json:

@@ -10,6 +10,8 @@ from ocflogic.text import shorten
 
 def undeclared(name: str, declared: Iterable[str], sorts: Sorts) -> tuple[str, str | None]:
     """Why a name is not among the `declared` ones, and the index that is at fault, if one is."""
+    if name == "given":
+        return "undeclared name 'given'; evidence follows a query directly: marginals wet", None
     if name in ("True", "False", "TRUE", "FALSE"):
         return f"undeclared name '{name}'; the constant is written '{name.lower()}'", None
     family, indices = split_name(canonical(name)) or (name, [])

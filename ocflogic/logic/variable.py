@@ -142,6 +142,9 @@ class Variable(Frozen):
         position = self.find(value)
         if position is None:
             what = f"'{shorten(self.name)}' has no value"
+            spelled = (known for known in self.values if str(known).lower() == str(value).lower())
+            if type(value) is bool and (meant := next(spelled, None)):
+                raise OcfError(f"{what} {value}; its values are text, so write {meant!r}")
             text = value_text(checked_value(self.name, value))
             raise OcfError(unknown(what, text, self.value_set.positions))
         return position

@@ -14,7 +14,7 @@ from ocflogic.logic.cost_table import Costs, CostTable, CostTerm
 from ocflogic.logic.formula import FALSE, TRUE, Formula, conjunction
 from ocflogic.logic.signature import Declarations, Signature, as_signature, world_count
 from ocflogic.logic.variable import Value, Variable
-from ocflogic.ranking.edits import Edit, NoWorldLeft, Recorder, replay, shifts
+from ocflogic.ranking.edits import Edit, NoWorldLeft, Recorder, replay, shifts, split_normalising
 from ocflogic.ranking.formats.storage import FORMAT_VERSION, steps_data, steps_from
 from ocflogic.ranking.history import History, HistoryStep
 from ocflogic.ranking.operators import classic
@@ -243,17 +243,23 @@ class Ranking:
     def offset(self) -> int:
         """What normalising took off in the step that made this ranking.
 
-        After `from_tables`, `from_weights`, `from_dimacs` or `combine`, that is the least cost.
+        After `from_tables`, `from_weights`, `from_dimacs` or `combine`, that is the least cost. A
+        `constrain` or `condition` adds to the offset before it, so it stays the least cost.
         """
-        edits = self._step.edits
-        if edits and edits[-1].primitive == "normalise":
-            if self._step.restarts or self._step.variables:
-                before = new_engine(self.engine, self.signature)
-            else:
-                before = self.undo()._ranks.copy()
-            return replay(edits[:-1], before).least(TRUE) or 0
-        is_normalising = edits and edits[-1][:2] == ("shift", TRUE)
-        return max(0, -edits[-1].amount) if is_normalising else 0
+        steps = [self._step]
+        while _keeps_costs(steps[-1]) and steps[-1].parent is not None:
+            steps.append(steps[-1].parent)
+        split = [split_normalising(step.edits) for step in reversed(steps)]
+        if all(taken is not None for _, taken in split):
+            return sum(taken or 0 for _, taken in split)
+        if steps[-1].restarts:
+            before = new_engine(self.engine, self.signature)
+        else:
+            earlier = self.undo(len(steps))
+            if earlier.signature != self.signature:
+                earlier = earlier.extend(self.signature)
+            before = earlier._ranks.copy()
+        return replay((edit for edits, _ in split for edit in edits), before).least(TRUE) or 0
 
     def rank(self, query: Source) -> Rank:
         """κ(F), the least rank of a known world of F; for a conditional, κ(AB) − κ(A).
@@ -996,6 +1002,11 @@ def start(
         sorts=signature.sorts,
     )
     return Ranking(step, engine, signature, recorder.engine)
+
+
+def _keeps_costs(step: HistoryStep) -> bool:
+    is_extension = bool(step.variables) and not step.restarts
+    return is_extension or step.action in ("constrain", "condition")
 
 
 def _ranking(value: object) -> Ranking:

@@ -60,6 +60,15 @@ def shifts(edits: Iterable[Edit]) -> Iterator[tuple[CostTerm, int]]:
     return ((term, amount) for primitive, term, amount in edits if primitive == "shift")
 
 
+def split_normalising(edits: Sequence[Edit]) -> tuple[Sequence[Edit], int | None]:
+    """A step's edits without its closing normalisation, and what that took off if it is known."""
+    if edits and edits[-1].primitive == "normalise":
+        return edits[:-1], None
+    if edits and edits[-1][:2] == ("shift", TRUE) and edits[-1].amount < 0:
+        return edits[:-1], -edits[-1].amount
+    return edits, 0
+
+
 def deferred_offsets(
     edits: Sequence[Edit], new_engine: Callable[[], Engine], exact_from: int
 ) -> list[int]:

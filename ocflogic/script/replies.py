@@ -68,6 +68,8 @@ def is_expected(value: Any, expected: Any, signature: Signature) -> bool:
     if expected is TRUE or expected is FALSE:
         expected = expected is TRUE
     if isinstance(expected, bool):
+        if isinstance(value, Report) and isinstance(value, Mapping) and _has_verdict(value):
+            raise OcfError("each system has its own answer; to expect yes or no, name one system")
         if isinstance(value, bool) or _has_verdict(value):
             return bool(value) == expected
     elif type(value) in (int, float) and isinstance(expected, int | float):

@@ -116,7 +116,7 @@ SECTIONS: Mapping[str, tuple[Command, ...]] = {
         _query(f"latex {_VIEW}", "that table for LaTeX", queries.latex),
         _query(f"worlds {_VIEW} [relative]", "the most plausible worlds", queries.worlds),
         _query("layers", "a formula for each rank that occurs", queries.layers),
-        _query("offset", "what normalising took off in the last step", queries.offset),
+        _query("offset", "what normalising took off: the cost of a best world", queries.offset),
         _query("independent a, b of c [given d]", "whether variables are independent",
                _asking(Ranking.independent)),
         _query("why believes Q", "the worlds and steps behind an answer; also why rank Q and "

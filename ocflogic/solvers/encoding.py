@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import neg
 from typing import Any, cast
 
+from ocflogic.logic.comparison import comparison
 from ocflogic.logic.cost_table import CostTerm, as_formulas
+from ocflogic.logic.expression import added
 from ocflogic.logic.formula import (
     FALSE,
     TRUE,
@@ -12,7 +14,6 @@ from ocflogic.logic.formula import (
     Relation,
     conjunction,
     conjuncts,
-    disjunction,
     negation,
 )
 from ocflogic.solvers.maxsat import Limit, Optimum, minimise
@@ -77,7 +78,7 @@ class MaxSat:
 
         def within(limit: Limit) -> Formula:
             broken = [negation(meaning[x]) for x in limit.wanted if x not in assured]
-            return negation(_at_least(limit.most + 1, broken)[-1]) if broken else TRUE
+            return comparison(added(broken, True), "<=", limit.most) if broken else TRUE
 
         for literal, limit in optimum.meaning.items():  # each builds on earlier ones only
             meaning[literal] = within(limit)
@@ -163,17 +164,3 @@ def _wanted(oracle: Oracle, terms: Mapping[CostTerm, int], to_hold: bool) -> dic
         for literal, weight in zip(signed, weights, strict=True):
             wanted[literal] += weight
     return wanted
-
-
-def _at_least(most: int, formulas: Sequence[Formula]) -> list[Formula]:
-    """For each k from 0 to `most`, a formula that holds when k or more of `formulas` do."""
-    if len(formulas) == 1:
-        return [TRUE, formulas[0], *[FALSE] * (most - 1)]
-    half = len(formulas) // 2
-    left, right = _at_least(most, formulas[:half]), _at_least(most, formulas[half:])
-    return [
-        disjunction(left[i] & right[k - i] for i in range(min(k, half) + 1))
-        if k <= len(formulas)
-        else FALSE
-        for k in range(most + 1)
-    ]

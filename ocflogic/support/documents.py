@@ -1,6 +1,7 @@
 """The versioned JSON envelope around everything that can be saved."""
 
 import json
+import os
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -11,6 +12,12 @@ from ocflogic.support.integers import read_integer, within_limit
 from ocflogic.text import abbreviated, integer_text, shorten
 
 T = TypeVar("T")
+_READERS: dict[str | None, str] = {
+    file_kinds.NETWORK: "Network.load",
+    file_kinds.DIMACS: "Ranking.from_dimacs",
+    file_kinds.SCRIPT: "run_script",
+    file_kinds.BASE: "BeliefBase.load",
+}
 
 
 def json_text(value: Any, levels: int = 2, ascii_only: bool = False) -> str:
@@ -87,6 +94,9 @@ def load_document(
     `restore` may index and unpack freely: data of the wrong shape is reported as damage.
     """
     name = path_text(path)
+    if os.path.isfile(name) and (held := file_kinds.kind_of_file(name)) in _READERS:
+        cause = f"the file holds {held}, not a saved {kind}; read it with {_READERS[held]}"
+        raise OcfError(cause).in_file(name)
     text = read_text(name, limits.SAVED_BYTES)
     try:
         document = json.loads(text, parse_int=read_integer)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import pytest
 
-from ocflogic import OcfError, Ranking
+from ocflogic import Network, OcfError, Ranking
 from tests.ranking.histories import SPACES, random_history, ranks_of
 
 
@@ -152,3 +152,38 @@ def test_a_difference_leaves_the_constraints_of_a_model_unsaid(engine):
 def test_why_names_what_rules_a_formula_out(engine):
     k = Ranking.uniform(["a", "b", "c"], engine).constrain("a -> b").constrain("c")
     assert str(k.why("a and not b", "rank")).endswith("  it is ruled out by a -> b (step 1)")
+
+
+def test_the_offset_stays_the_least_cost_under_constraints(engine):
+    k = Ranking.from_weights(["a", "b"], {"true": 2, "a": 3, "b": 5}, engine=engine)
+    either = k.constrain("a or b")
+    one = either.extend(["c"]).constrain("not (a and b)")
+    assert [r.offset for r in (k, either, one, one.condition("b and c"))] == [2, 5, 5, 7]
+    assert k.revise("a", 4, "shenoy").extend(["c"]).condition("b").offset == 3 + 5
+    assert str(one.undo(3).why("a", "rank")).endswith("3 for a")
+    paid = Ranking.from_weights(["a"], {"a": 8, "not a": 7}, engine=engine).why("a", "rank")
+    assert str(paid).endswith("8 for a\n    less 7, which normalising took off")
+
+
+def test_a_difference_cancels_the_tables_that_two_networks_share():
+    tables = {"rain": ([], [0, 2]), "wet": (["rain"], [[0, 1], [math.inf, 0]])}
+    network = Network(["rain", "wet", "hose"], tables | {"hose": ([], [0, 3])})
+    set_ranking = network.intervene({"hose": True}).ranking()
+    assert str(set_ranking.difference(network.ranking())) == "down by 3: hose\nruled out: not hose"
+    assert str(set_ranking.history) == "0: start from a network, having set hose = true"
+
+
+def test_a_conflict_folds_the_instances_of_one_statement(run_script):
+    script = "var p({1..9})\nconstrain each: p(X) for X in {1..9}\n"
+    _, output, _ = run_script(script + "conflict sum(p(X) for X in {1..9}) < 1 or not p(9)")
+    assert output.count("X = 9") == 1
+    _, output, _ = run_script(script + "conflict sum(p(X) for X in {1..9}) < 9")
+    assert "line 2, each (9 instances, from X = 1 to X = 9)" in output
+
+
+def test_mistakes_that_name_the_right_call(tmp_path):
+    (tmp_path / "m.cnf").write_text("p cnf 1 1\n1 0\n")
+    with pytest.raises(OcfError, match="from_dimacs"):
+        Ranking.load(tmp_path / "m.cnf")
+    with pytest.raises(OcfError, match="values are text, so write 'True'"):
+        Ranking.uniform({"airbag": ["True", "False"]}).rank({"airbag": True})

@@ -40,12 +40,13 @@ class Network:
         1
     """
 
-    __slots__ = ("_signature", "_tables")
+    __slots__ = ("_interventions", "_signature", "_tables")
 
     def __init__(self, signature: Variables, tables: Mapping[str, tuple[Names, Costs]]) -> None:
         self._signature = signature = as_signature(signature)
         if not isinstance(tables, Mapping):
             raise OcfError('expected a table for each variable, such as {"rain": ([], [0, 2])}')
+        self._interventions: dict[Variable, int] = {}
         self._tables: dict[Variable, CheckedTable] = {}
         for name, entry in tables.items():
             variable = signature.variable(name)
@@ -118,9 +119,9 @@ class Network:
             2
         """
         edits = table_sum(self._tables.values()).edits()
-        return start(
-            None, self.signature, engine, "start from a network", edits, is_normalised=True
-        )
+        settings = cell_text(list(self._interventions), self._interventions.values())
+        action = "start from a network" + f", having set {settings}" * bool(settings)
+        return start(None, self.signature, engine, action, edits, is_normalised=True)
 
     def intervene(self, values: Mapping[str, Value]) -> Self:
         """The network in which some variables are set from outside, whatever their parents.
@@ -136,9 +137,11 @@ class Network:
             raise OcfError('an intervention maps names to values, such as {"wet": True}')
         changed = object.__new__(type(self))
         changed._signature, changed._tables = self._signature, self._tables.copy()
+        changed._interventions = self._interventions.copy()
         for name, value in values.items():
             variable = self.signature.variable(name)
-            chosen = np.arange(len(variable.values)) == variable.index(value)
+            position = changed._interventions[variable] = variable.index(value)
+            chosen = np.arange(len(variable.values)) == position
             changed._tables[variable] = checked_table((variable,), np.where(chosen, 0, math.inf))
         return changed
 

@@ -84,7 +84,7 @@ def _shortest(formula: Formula, context: Values) -> Formula:
     oracle.solver.add_clause([oracle.literal(cube(context))])
     target = oracle.literal(formula)
     # It is worth far more where shared parts make the formula much longer in print than it is.
-    work = _WORK * (100 if length > 10 * formula.size else 1)
+    work = _WORK * (10 if length > 10 * formula.size else 1)
     position = {variable: index for index, variable in enumerate(context)}
     forms = [(length, 2, formula)]
     for preference, sign in enumerate((-1, 1)):

@@ -1,6 +1,7 @@
 """The strict constraints that are to blame when a formula has no possible world."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from ocflogic.logic.formula import Formula, conjuncts
@@ -9,7 +10,7 @@ from ocflogic.ranking.reports.previews import distinct_previews, term_preview
 from ocflogic.solvers.conflict import minimal_conflict
 from ocflogic.support.report import Data, Report
 
-_SHOWN = 30
+_SHOWN, _UNFOLDED = 30, 2
 
 
 class Constraint(NamedTuple):
@@ -59,11 +60,24 @@ class Conflict(Report):
             yield f"{subject} contradicts itself" if self else f"nothing rules out {subject}"
             return
         yield f"{subject} is ruled out by:"
-        shown = self.constraints[:_SHOWN]
-        for constraint, text in zip(shown, distinct_previews([f for f, _ in shown]), strict=True):
-            yield f"  {text} ({constraint.origin or f'step {constraint.step.number}'})"
-        if len(self) > _SHOWN:
-            yield f"  ... {len(self) - _SHOWN} more"
+        yield from (f"  {line}" for line in self._blamed())
+
+    def _blamed(self) -> list[str]:
+        """A line for each constraint, or one for many instances of a statement with `for`."""
+        runs = [list(run) for _, run in groupby(self, lambda each: id(each.step))]
+        lines, single = [], []
+        for run in runs:
+            place = run[0].step.origin or ""
+            bindings = dict.fromkeys((c.origin or "").removeprefix(place).strip(", ") for c in run)
+            if len(bindings) > _UNFOLDED:
+                first, *_, last = bindings
+                lines.append(f"{place} ({len(bindings)} instances, from {first} to {last})")
+            else:
+                single += run
+        previews = distinct_previews([formula for formula, _ in single[:_SHOWN]])
+        for constraint, text in zip(single, previews, strict=False):
+            lines.append(f"{text} ({constraint.origin or f'step {constraint.step.number}'})")
+        return lines + [f"... {len(single) - _SHOWN} more"] * (len(single) > _SHOWN)
 
     def data(self) -> dict[str, Data]:
         constraints: list[Data] = [
@@ -74,7 +88,7 @@ class Conflict(Report):
 
     def named(self) -> str:
         """The constraints in one line, for an error message."""
-        return "; ".join(line.strip() for line in list(self.lines())[1:]) or "false"
+        return "; ".join(self._blamed()) or "false"
 
     def in_one_line(self) -> str:
         """The report for an error message."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import filterfalse
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ocflogic.engines.choice import new_engine
 from ocflogic.engines.protocol import Engine
@@ -13,10 +13,12 @@ from ocflogic.logic.formula import FALSE, TRUE, Formula, Relation, conjunction, 
 from ocflogic.logic.signature import Signature, world_count
 from ocflogic.ranking.queries.belief_set import readable
 from ocflogic.ranking.reports.previews import LINE, distinct_previews, term_preview
-from ocflogic.ranking.sums import WeightedSum
+from ocflogic.ranking.sums import WeightedSum, add_terms
 from ocflogic.support.report import Data, Report
 from ocflogic.syntax.printing import preview
 from ocflogic.text import abbreviated
+
+_Term = TypeVar("_Term", bound=CostTerm)
 
 _MOST_SHIFTS = 8
 _SHOWN_TERMS = 30
@@ -155,6 +157,7 @@ class _Changes:
     def __init__(
         self, before: WeightedSum, after: WeightedSum, signature: Signature, engine: str
     ) -> None:
+        before, after = _with_equal_tables_merged(before, after)
         kept = set(conjuncts(after.possible))
         shared = dict.fromkeys(part for part in conjuncts(before.possible) if part in kept)
         is_bulky = len(shared) > _MANY_CONSTRAINTS or Relation in map(type, shared)
@@ -190,6 +193,25 @@ class _Changes:
             shared = set(conjuncts(inside))
             worlds = inside & ~conjunction(f for f in conjuncts(outside) if f not in shared)
             yield worlds if self._logic.allows(worlds & self.background) else FALSE
+
+
+def _with_equal_tables_merged(*sums: WeightedSum) -> Iterator[WeightedSum]:
+    """Tables are not interned as formulas are, and only one and the same object cancels."""
+    known: dict[object, Any] = {}
+
+    def merged(term: _Term) -> _Term:
+        if not isinstance(term, CostTable | Relation):
+            return term
+        cells = term.costs if isinstance(term, CostTable) else term.allowed
+        content = tuple(cells.flat) if cells.dtype.hasobject else cells.tobytes()
+        return cast("_Term", known.setdefault((type(term), term.variables, content), term))
+
+    for possible, included, terms in sums:
+        parts, weights = conjuncts(possible), dict[CostTerm, int]()
+        add_terms(weights, ((merged(term), weight) for term, weight in terms.items()))
+        has_tables = Relation in map(type, parts)
+        constraints = conjunction(map(merged, parts)) if has_tables else possible
+        yield WeightedSum(constraints, included, weights)
 
 
 def same(before: WeightedSum, after: WeightedSum, signature: Signature, engine: str) -> bool:

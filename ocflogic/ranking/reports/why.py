@@ -165,7 +165,7 @@ class _Witnesses:
                 before, after = follower.rank, replay(step.edits, follower).rank
                 if after is not None and after != before:
                     moves.append(Move(step, as_rank(before), after))
-            world, reasons = named(self._variables, values), list(self._reasons(follower))
+            world, reasons = named(self._variables, values), self._reasons(follower)
             return Witness(role, formula, world, moves[-1].after, moves, reasons)
         from ocflogic.ranking.reports.conflict import Conflict  # loads python-sat
 
@@ -173,14 +173,17 @@ class _Witnesses:
         blame = [Reason(f"it is ruled out by {conflict.named()}", ())] if len(conflict) else []
         return Witness(role, formula, None, math.inf, [], blame)
 
-    def _reasons(self, world: "_Follower") -> Iterator[Reason]:
+    def _reasons(self, world: "_Follower") -> list[Reason]:
         start = self._steps[0]
-        yield from (Reason(text, f.variables) for text, f in start.reasons if world.cost(f))
-        if start.reasons or start.parent is not None:
-            return
-        for term, weight in shifts(start.edits):
-            if term is not TRUE and (cost := weight * world.cost(term)):
-                yield Reason(f"{abbreviated(cost)} for {term_preview(term)}", term.variables)
+        reasons = [Reason(text, f.variables) for text, f in start.reasons if world.cost(f)]
+        for term, weight in shifts(start.edits if start.parent is None else ()):
+            if not start.reasons and term is not TRUE and (cost := weight * world.cost(term)):
+                text = f"{abbreviated(cost)} for {term_preview(term)}"
+                reasons.append(Reason(text, term.variables))
+        taken = -sum(weight for term, weight in shifts(start.edits) if term is TRUE)
+        if reasons and taken > 0:
+            reasons.append(Reason(f"less {abbreviated(taken)}, which normalising took off", ()))
+        return reasons
 
 
 class _Follower:

@@ -91,7 +91,8 @@ def current_network(session: Session) -> "Network":
     if (network := session.position.network) is None:
         raise OcfError(
             "the current ranking is not that of a network; use this after 'start network' or "
-            "loading one, and before any other change"
+            "after loading a Bayesian network's own file, and before any other change; a saved "
+            "ranking does not keep the graph"
         )
     return network
 
