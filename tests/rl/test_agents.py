@@ -118,9 +118,10 @@ def test_the_ranking_and_the_rules_are_what_the_agent_acts_on(kind):
             parts = step.state
         ranks = {a: ranking.rank(", ".join([*parts, f"action = {names[a]}"])) for a in step.legal}
         assert ranks[step.action] == min(ranks.values())
-    before = list(itertools.islice(ranking.worlds(), 500))
+    asked = [*map(str, agent.rules()), *(f"action = {name}" for name in names[:4])]
+    before = list(map(ranking.degree, asked))
     train(agent, task, 10)
-    assert list(itertools.islice(ranking.worlds(), 500)) == before
+    assert list(map(ranking.degree, asked)) == before
 
 
 def test_a_regret_agent_s_rules_are_a_decision_list():

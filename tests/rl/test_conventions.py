@@ -7,6 +7,7 @@ from gymnasium import spaces, wrappers
 
 from ocflogic import OcfError, rl
 from ocflogic.rl import Task, evaluate, play, train
+from ocflogic.rl.agents.record import TrainingRecord
 from tests.rl.tasks import Quiz, cliff
 
 CELL = spaces.Box(0, 4, (2,), int)
@@ -183,3 +184,18 @@ def test_a_subclass_may_use_everyday_names_for_its_own_attributes():
     agent = Wanderer(task)
     train(agent, task, 2, seed=0)
     assert all(agent.why(state).visited for state in agent.visited)
+
+
+@pytest.mark.parametrize(
+    ("recent", "played"),
+    [
+        ([(20, 0.9)] * 8 + [(250, 0)] * 12, [0] * 10),
+        ([(20, 0.93), (14, 0.95)] * 10, [0.95] * 8 + [0] * 2),
+    ],
+)
+def test_loops_show_after_middling_training_and_among_good_episodes(recent, played):
+    record = TrainingRecord()
+    record.recent.extend(recent)
+    assert record.suggests_loop(250, 0)
+    assert record.is_above(played)
+    assert not record.is_above([total for _, total in recent])

@@ -215,3 +215,13 @@ def test_a_shield_keeps_the_task_s_own_mask_and_numbering():
 def test_bad_rules_are_refused_before_training(taker, options, message):
     with pytest.raises(OcfError, match=message):
         taker(gym_cliff(), **options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_partial_state_is_judged_by_the_visited_states_that_fit_it(seed):
+    task = cliff()
+    agent = SelectiveAgent(task)
+    train(agent, task, 100, seed=seed)
+    ranking = agent.ranking()
+    assert ranking.believes("(action = south | distance = near and blocked = E)")
+    assert ranking.believes("not (horizontal = east and blocked = E)")  # No such cell exists.

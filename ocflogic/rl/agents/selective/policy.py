@@ -1,12 +1,13 @@
 """What the agent does without exploring, as a decision list and as a ranking."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ocflogic.logic.conditional import Conditional
-from ocflogic.logic.formula import FALSE, Formula, Truth
+from ocflogic.logic.formula import FALSE, TRUE, Formula, Truth, atom, disjunction
 from ocflogic.ranking.core import Ranking
 from ocflogic.rl.rules.decision_list import DecisionList, covering_list
 from ocflogic.rl.rules.knowledge import Knowledge
@@ -80,9 +81,29 @@ class Policy:
 
     @cached_property
     def ranking(self) -> Ranking:
-        """The ranking over all variables and the action. What is forbidden is impossible."""
-        allowed = [~rule for rule in self._knowledge.never]
-        return Ranking.from_weights(self._vocabulary.signature(), self.weights, allowed)
+        """The ranking over all variables and the action. What is forbidden is impossible.
+
+        States that were never visited rank above all others, since many of them cannot occur. A
+        question that names only some variables is then answered by experience.
+        """
+        allowed, weights = [~rule for rule in self._knowledge.never], self.weights
+        if self._states:
+            weights = [*weights, (~self._visited(), 1 + sum(weight for _, weight in weights))]
+        return Ranking.from_weights(self._vocabulary.signature(), weights, allowed)
+
+    def _visited(self) -> Formula:
+        """The visited states, as a tree that is built from the last variable to the first."""
+        variables = self._vocabulary.variables or ()
+        subtrees = {tuple(state[at] for at in self._columns): TRUE for state in self._states}
+        for column in reversed(self._columns):
+            branches: dict[tuple[int, ...], dict[Formula, list[int]]] = defaultdict(dict)
+            for path, subtree in sorted(subtrees.items()):
+                branches[path[:-1]].setdefault(subtree, []).append(path[-1])
+            subtrees = {
+                path: disjunction(atom(variables[column], at) & rest for rest, at in fork.items())
+                for path, fork in branches.items()
+            }
+        return subtrees[()]
 
     def ranks(self, state: State) -> list[int]:
         """The summed weights of each action in a state."""
