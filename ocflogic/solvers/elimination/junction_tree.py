@@ -31,7 +31,7 @@ from ocflogic.solvers.elimination.ordering import Order
 from ocflogic.support.deadline import check_deadline
 
 _MERGED_CELLS = 1024  # a call of numpy costs as much as so many cells, so smaller clusters join
-_KEPT_CELLS = 32_768  # a larger joint is not kept, but added up again where it is needed
+_KEPT_CELLS = 32 * _MERGED_CELLS  # a larger joint is added up again where it is needed
 _ALL = slice(None)
 _minimum = np.minimum.reduce
 
@@ -202,8 +202,11 @@ def _eliminate(
         shape = tuple([1 if axis in axes else size for axis, size in enumerate(shape)])
         joint = added(parts)
     rest = joint.shape[len(cluster.own) :]
-    cells = math.prod(rest)
-    least = joint if joint.size == cells else _minimum(joint.reshape(-1, cells))
+    rows = joint.reshape(-1, math.prod(rest))
+    if len(rows) == 2:  # numpy's reduction takes longer to set up than this
+        least = np.minimum(rows[0], rows[1])
+    else:
+        least = rows if len(rows) == 1 else _minimum(rows)
     return _Result(parts, shape, least.reshape(rest)[cluster.in_parent])
 
 
