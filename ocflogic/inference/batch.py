@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 # A base or its file, and a file of queries or a list of them. Files in that list are `os.PathLike`.
-Problem: TypeAlias = tuple["BeliefBase | Path", "Path | QuerySource | Sequence[QuerySource | Path]"]
+BaseAndQueries: TypeAlias = tuple[
+    "BeliefBase | Path", "Path | QuerySource | Sequence[QuerySource | Path]"
+]
 
 
 class Answer(NamedTuple):
@@ -161,7 +163,7 @@ class Questions(NamedTuple):
     timeout: float | None
     explain: bool
 
-    def stream(self, problem: Problem) -> tuple[list[WrittenQuery], Iterator[Answer]]:
+    def stream(self, problem: BaseAndQueries) -> tuple[list[WrittenQuery], Iterator[Answer]]:
         """Read all of a problem, so that bad input shows first, and then answer it lazily."""
         job = _job(problem, 1, _File.read)
         base, queries = self._parsed(job)
@@ -210,7 +212,7 @@ class Questions(NamedTuple):
 
 
 def infer_many(
-    problems: Iterable[Problem],
+    problems: Iterable[BaseAndQueries],
     systems: str | Iterable[str] = "all",
     *,
     mode: str = "sceptical",
@@ -272,7 +274,7 @@ def is_inline(word: str) -> bool:
     return looks_so and not os.path.exists(word)
 
 
-def _job(problem: Problem, number: int, read: Callable[[str], _File]) -> _Job:
+def _job(problem: BaseAndQueries, number: int, read: Callable[[str], _File]) -> _Job:
     if not isinstance(problem, tuple | list) or len(problem) != 2:
         raise OcfError("each problem must be a pair of a base and its queries")
     base, queries = problem

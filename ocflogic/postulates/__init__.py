@@ -3,7 +3,7 @@
 from ocflogic.postulates.catalogue import CONTRACTION, REVISION
 from ocflogic.postulates.check import check_postulates
 from ocflogic.postulates.nonmonotonic import InferenceCounterExample, check_inference
-from ocflogic.postulates.postulate import Case, Postulate, Ranks, World
+from ocflogic.postulates.postulate import Case, NamedWorld, Postulate, Ranks
 from ocflogic.postulates.reports import CounterExample, PostulateReport, Verdict
 
 __all__ = [
@@ -12,11 +12,11 @@ __all__ = [
     "Case",
     "CounterExample",
     "InferenceCounterExample",
+    "NamedWorld",
     "Postulate",
     "PostulateReport",
     "Ranks",
     "Verdict",
-    "World",
     "check_inference",
     "check_postulates",
 ]

@@ -8,24 +8,24 @@ from collections.abc import Callable
 from operator import le, lt
 
 from ocflogic.engines.protocol import Rank
-from ocflogic.postulates.postulate import Case, Postulate, World
+from ocflogic.postulates.postulate import Case, NamedWorld, Postulate
 
 
-def _believed(world: World, result: int = 0) -> bool:
+def _believed(world: NamedWorld, result: int = 0) -> bool:
     return world.results[result] == 0
 
 
-def _in_expansion(world: World) -> bool:
+def _in_expansion(world: NamedWorld) -> bool:
     """Whether this is a world of K + p, the old beliefs with p added."""
     return world.satisfies("p") and world.before == 0
 
 
-def _same_beliefs(_: Case, w: World) -> bool:
+def _same_beliefs(_: Case, w: NamedWorld) -> bool:
     return _believed(w, 0) == _believed(w, 1)
 
 
-def _keeps_order(side: str) -> Callable[[Case, World, World], bool]:
-    def test(_: Case, w: World, v: World) -> bool:
+def _keeps_order(side: str) -> Callable[[Case, NamedWorld, NamedWorld], bool]:
+    def test(_: Case, w: NamedWorld, v: NamedWorld) -> bool:
         both = w.satisfies(side) and v.satisfies(side)
         return not both or (w.before <= v.before) == (w.after <= v.after)
 
@@ -34,23 +34,23 @@ def _keeps_order(side: str) -> Callable[[Case, World, World], bool]:
 
 def _across(
     was: Callable[[Rank, Rank], bool], now: Callable[[Rank, Rank], bool]
-) -> Callable[[Case, World, World], bool]:
-    def test(_: Case, w: World, v: World) -> bool:
+) -> Callable[[Case, NamedWorld, NamedWorld], bool]:
+    def test(_: Case, w: NamedWorld, v: NamedWorld) -> bool:
         opposed = w.satisfies("p") and v.satisfies("not p")
         return not (opposed and was(w.before, v.before)) or now(w.after, v.after)
 
     return test
 
 
-def _vacuity(case: Case, w: World) -> bool:
+def _vacuity(case: Case, w: NamedWorld) -> bool:
     return case.before.rank("p") > 0 or not _believed(w) or _in_expansion(w)
 
 
-def _superexpansion(_: Case, w: World) -> bool:
+def _superexpansion(_: Case, w: NamedWorld) -> bool:
     return not (w.satisfies("q") and _believed(w)) or _believed(w, 1)
 
 
-def _subexpansion(case: Case, w: World) -> bool:
+def _subexpansion(case: Case, w: NamedWorld) -> bool:
     return case.after.rank("q") > 0 or not _believed(w, 1) or (w.satisfies("q") and _believed(w))
 
 
@@ -58,12 +58,12 @@ def _conditional_success(case: Case) -> bool:
     return case.after.rank("a and b") < case.after.rank("a and not b")
 
 
-def _stability(case: Case, w: World) -> bool:
+def _stability(case: Case, w: NamedWorld) -> bool:
     accepted = case.before.rank("a and b") + case.strength <= case.before.rank("a and not b")
     return not accepted or w.after == w.before
 
 
-def _preservation(_: Case, w: World, v: World) -> bool:
+def _preservation(_: Case, w: NamedWorld, v: NamedWorld) -> bool:
     return w.part != v.part or w.after + v.before == v.after + w.before
 
 
@@ -93,7 +93,7 @@ REVISION = (
 )
 
 
-def _contraction_vacuity(case: Case, w: World) -> bool:
+def _contraction_vacuity(case: Case, w: NamedWorld) -> bool:
     return case.before.rank("not p") > 0 or not _believed(w) or w.before == 0
 
 
@@ -101,15 +101,15 @@ def _contraction_success(case: Case) -> bool:
     return case.before.rank("not p") == math.inf or case.after.rank("not p") == 0
 
 
-def _recovery(_: Case, w: World) -> bool:
+def _recovery(_: Case, w: NamedWorld) -> bool:
     return not (w.satisfies("p") and _believed(w)) or w.before == 0
 
 
-def _conjunctive_overlap(_: Case, w: World) -> bool:
+def _conjunctive_overlap(_: Case, w: NamedWorld) -> bool:
     return not _believed(w) or _believed(w, 1) or _believed(w, 2)
 
 
-def _conjunctive_inclusion(case: Case, w: World) -> bool:
+def _conjunctive_inclusion(case: Case, w: NamedWorld) -> bool:
     return case.after.rank("not p") > 0 or not _believed(w, 1) or _believed(w)
 
 

@@ -11,7 +11,7 @@ from ocflogic.postulates.postulate import Postulate
 from ocflogic.postulates.proof import Proof, Prover
 from ocflogic.postulates.reports import CounterExample, PostulateReport, Verdict
 from ocflogic.postulates.search import Search
-from ocflogic.postulates.trial import Change, Space, Trial
+from ocflogic.postulates.trial import Reviser, Space, Trial
 from ocflogic.ranking.core import Ranking
 from ocflogic.ranking.operators.custom import bound, takes_strength
 from ocflogic.ranking.operators.table import CONTRACTION, Operator, check_operator
@@ -94,7 +94,7 @@ def check_postulates(
 
 def _understood(
     operator: str | Operator | Callable[..., Ranking], strength: int
-) -> tuple[Operator | None, Change, bool]:
+) -> tuple[Operator | None, Reviser, bool]:
     """The operator on the primitives if it has that form, on rankings, and if it has a strength."""
     if callable(operator):
         at = cache(partial(bound, operator))
@@ -118,7 +118,7 @@ def _checked(postulates: Iterable[Postulate]) -> list[Postulate]:
 
 
 def _decided(
-    prover: Prover, postulate: Postulate, change: Change
+    prover: Prover, postulate: Postulate, change: Reviser
 ) -> Verdict[CounterExample] | None:
     """A proof, or a refutation that real ranks confirm. They also bring out the code's errors."""
     found = prover.decide(postulate)

@@ -24,7 +24,7 @@ from ocflogic.support.integers import natural_number
 from ocflogic.support.report import Data
 from ocflogic.text import counted
 
-System: TypeAlias = Callable[[BeliefBase, Conditional], bool]
+Entailment: TypeAlias = Callable[[BeliefBase, Conditional], bool]
 
 _BLOCKS = 4
 _EVERYTHING = 2**_BLOCKS - 1
@@ -103,7 +103,7 @@ class InferenceCounterExample(GridReport):
 
 
 def check_inference(
-    system: str | System, *, samples: int = 16, seed: int = 0
+    system: str | Entailment, *, samples: int = 16, seed: int = 0
 ) -> PostulateReport[InferenceCounterExample]:
     """Search for bases on which an inference system breaks System P or rational monotony.
 
@@ -150,7 +150,7 @@ class _Relation:
     """What follows from one base, among the formulas that are unions of the blocks."""
 
     def __init__(
-        self, system: System, base: BeliefBase, space: Space, blocks: Sequence[Sequence[int]]
+        self, system: Entailment, base: BeliefBase, space: Space, blocks: Sequence[Sequence[int]]
     ) -> None:
         self._system, self._base, self._space, self._blocks = system, base, space, blocks
         self._answer = cache(lambda claim: _ask(system, base, self._query(claim)))
@@ -207,7 +207,7 @@ class _Relation:
         return Conditional(self._space.formula(consequent), spell(antecedent))
 
 
-def _ask(system: System, base: BeliefBase, query: Conditional) -> bool | None:
+def _ask(system: Entailment, base: BeliefBase, query: Conditional) -> bool | None:
     """The system's answer, or `None` if it refuses."""
     check_deadline()
     try:
@@ -234,7 +234,7 @@ def _instances(name: str) -> list[tuple[tuple[_Claim, ...], tuple[bool, ...]]]:
 
 
 def _telling_blocks(
-    system: System, base: BeliefBase, space: Space, chance: random.Random
+    system: Entailment, base: BeliefBase, space: Space, chance: random.Random
 ) -> list[list[int]]:
     """Three single worlds, and all the rest. If it can be, no ranking orders the three so.
 

@@ -20,14 +20,14 @@ from ocflogic.solvers.symbolic_integers import rivals
 from ocflogic.support.errors import OcfError, TooLarge
 from ocflogic.syntax.parsing import as_formula, as_query
 
-Part: TypeAlias = tuple[tuple[str, bool], ...]
+WorldPart: TypeAlias = tuple[tuple[str, bool], ...]
 Query: TypeAlias = Formula | Conditional
-Worlds: TypeAlias = frozenset[int]
+WorldNumbers: TypeAlias = frozenset[int]
 
 _MOST_ATOMS, _MOST_WORLDS = 3, 3
 
 
-class World(NamedTuple):
+class NamedWorld(NamedTuple):
     """A world that a postulate's test is asked about.
 
     Attributes:
@@ -36,14 +36,14 @@ class World(NamedTuple):
         part: The truth value that it gives to each atom.
 
     Examples:
-        >>> from ocflogic.postulates import World
-        >>> World(before=2, results=(0,), part=(("p", True),)).after
+        >>> from ocflogic.postulates import NamedWorld
+        >>> NamedWorld(before=2, results=(0,), part=(("p", True),)).after
         0
     """
 
     before: Rank
     results: tuple[Rank, ...]
-    part: Part
+    part: WorldPart
 
     @property
     def after(self) -> Rank:
@@ -54,8 +54,8 @@ class World(NamedTuple):
         """Whether a formula over the postulate's atoms holds in this world.
 
         Examples:
-            >>> from ocflogic.postulates import World
-            >>> World(2, (0,), (("p", True),)).satisfies("not p")
+            >>> from ocflogic.postulates import NamedWorld
+            >>> NamedWorld(2, (0,), (("p", True),)).satisfies("not p")
             False
         """
         return _holds(formula, self.part)
@@ -70,7 +70,7 @@ class Ranks:
         2
     """
 
-    def __init__(self, parts: Sequence[Part], ranks: Sequence[Rank]) -> None:
+    def __init__(self, parts: Sequence[WorldPart], ranks: Sequence[Rank]) -> None:
         self._parts, self._ranks = parts, ranks
 
     def rank(self, formula: str) -> Rank:
@@ -131,7 +131,7 @@ class Postulate:
         inputs: Formulas or conditionals over the atoms a, b, p, q and r. The operator is applied
             to each, always from the same start. A list in place of one is applied in turn. An
             input that is listed again is spelled differently.
-        test: Takes a `Case`, and up to three `World`s more. It must be true for all worlds.
+        test: Takes a `Case`, and up to three `NamedWorld`s more. It must be true for all worlds.
         assuming: A formula over the atoms that holds in every world, such as `"q -> p"`.
         contradictions: Whether inputs that no world verifies are tried too, as for contraction.
 
@@ -184,19 +184,19 @@ class Postulate:
         return f"<Postulate {self.name!r}>"
 
 
-def applies(postulate: Postulate, parts: Sequence[Part]) -> bool:
+def applies(postulate: Postulate, parts: Sequence[WorldPart]) -> bool:
     """Whether the inputs are to be tried on worlds that lie in these parts."""
     return postulate._contradictions or all(sides(q, parts)[0] for q in postulate._queries)
 
 
-def sides(query: Query, parts: Sequence[Part]) -> tuple[Worlds, ...]:
+def sides(query: Query, parts: Sequence[WorldPart]) -> tuple[WorldNumbers, ...]:
     """The worlds of a formula, or those that verify and those that falsify a conditional."""
     return _sides(query, tuple(parts))
 
 
 def checks(
     postulate: Postulate,
-    parts: Sequence[Part],
+    parts: Sequence[WorldPart],
     before: Sequence[Rank],
     results: Sequence[Sequence[Rank]],
     strength: int,
@@ -204,7 +204,7 @@ def checks(
 ) -> Iterator[tuple[tuple[int, ...], Callable[[], bool]]]:
     """For each choice of worlds among those `named`, the test with its arguments filled in."""
     case = Case(Ranks(parts, before), tuple(Ranks(parts, ranks) for ranks in results), strength)
-    worlds = list(map(World, before, zip(*results, strict=True), parts))
+    worlds = list(map(NamedWorld, before, zip(*results, strict=True), parts))
 
     def passes() -> bool:
         verdict: object = postulate._test(case, *[worlds[world] for world in chosen])
@@ -222,12 +222,12 @@ def _atoms() -> Signature:
 
 
 @lru_cache(4096)
-def _holds(formula: str | Formula, part: Part) -> bool:
+def _holds(formula: str | Formula, part: WorldPart) -> bool:
     return as_formula(formula, _atoms()).holds(dict(part))
 
 
 @lru_cache(4096)
-def _sides(query: Query, parts: tuple[Part, ...]) -> tuple[Worlds, ...]:
+def _sides(query: Query, parts: tuple[WorldPart, ...]) -> tuple[WorldNumbers, ...]:
     formulas = [query] if isinstance(query, Formula) else [query.verified, query.falsified]
     return tuple(frozenset(w for w, part in enumerate(parts) if _holds(f, part)) for f in formulas)
 

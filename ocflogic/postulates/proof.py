@@ -16,8 +16,8 @@ from itertools import combinations, combinations_with_replacement, count
 from typing import NamedTuple, cast
 
 from ocflogic.engines.protocol import Rank
-from ocflogic.postulates.postulate import Part, Postulate, applies, checks, sides
-from ocflogic.postulates.symbolic_engine import SymbolicEngine, ascending_ranks
+from ocflogic.postulates.postulate import Postulate, WorldPart, applies, checks, sides
+from ocflogic.postulates.proof_engine import ProofEngine, ascending_ranks
 from ocflogic.ranking.operators.refusal import Refused
 from ocflogic.ranking.operators.table import Operator
 from ocflogic.solvers.symbolic_integers import Linear, Path, Paths, Unsupported
@@ -36,7 +36,7 @@ class Proof(NamedTuple):
 class Suspect(NamedTuple):
     """The smallest case in which the symbolic run fails the test, or raises an error."""
 
-    parts: Sequence[Part]
+    parts: Sequence[WorldPart]
     ranks: Sequence[int]
     strength: int
 
@@ -44,7 +44,7 @@ class Suspect(NamedTuple):
 class _Start(NamedTuple):
     """Symbolic worlds: the part and the rank of each."""
 
-    parts: list[Part]
+    parts: list[WorldPart]
     ranks: list[Linear]
 
 
@@ -92,7 +92,9 @@ class Prover:
         (_, least_strength, *ranks), start = min(found, key=lambda pair: pair[0])
         return Suspect(start.parts, ranks, least_strength)
 
-    def _starts(self, postulate: Postulate, choices: Iterator[Sequence[Part]]) -> Iterator[_Start]:
+    def _starts(
+        self, postulate: Postulate, choices: Iterator[Sequence[WorldPart]]
+    ) -> Iterator[_Start]:
         """For each list of worlds, the normalised rankings: one for each part that has rank 0."""
         for parts in choices:
             if applies(postulate, parts):
@@ -124,7 +126,7 @@ class Prover:
     def _run(self, postulate: Postulate, start: _Start) -> list[list[Rank]] | Exception:
         results = []
         for steps in postulate.inputs:
-            engine = SymbolicEngine(self._paths, start.ranks)
+            engine = ProofEngine(self._paths, start.ranks)
             try:
                 for query in steps:
                     engine.change(self._operator, sides(query, start.parts), self._strength)
@@ -143,7 +145,7 @@ def _passes(test: Callable[[], bool]) -> bool:
         return False
 
 
-def _part_sets(parts: Sequence[Part], size: int) -> Iterator[Sequence[Part]]:
+def _part_sets(parts: Sequence[WorldPart], size: int) -> Iterator[Sequence[WorldPart]]:
     """For each choice of the parts that have any world, `size` worlds in each."""
     for number in range(1, len(parts) + 1):
         for chosen in combinations(parts, number):

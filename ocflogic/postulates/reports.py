@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from ocflogic.logic.formula import Formula
-from ocflogic.postulates.postulate import Part, Postulate, Query
+from ocflogic.postulates.postulate import Postulate, Query, WorldPart
 from ocflogic.ranking.core import Ranking
 from ocflogic.ranking.reports.grid import GridReport
 from ocflogic.support.markup import html_table, html_text
@@ -36,7 +36,7 @@ class CounterExample(GridReport):
     def __init__(
         self,
         postulate: Postulate,
-        worlds: Sequence[tuple[Formula, Part]],
+        worlds: Sequence[tuple[Formula, WorldPart]],
         offending: Sequence[int],
         inputs: Sequence[Sequence[Query]],
         rankings: Sequence[Ranking],

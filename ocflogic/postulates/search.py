@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from ocflogic.logic.signature import Signature
-from ocflogic.postulates.postulate import Part, Postulate, applies
+from ocflogic.postulates.postulate import Postulate, WorldPart, applies
 from ocflogic.postulates.reports import CounterExample, Verdict
-from ocflogic.postulates.trial import Change, Space, Trial
+from ocflogic.postulates.trial import Reviser, Space, Trial
 from ocflogic.ranking.operators.refusal import Refused
 from ocflogic.support.deadline import check_deadline
 from ocflogic.text import abbreviated, counted
@@ -24,7 +24,7 @@ class Search:
     """Every small ranking up to `max_rank`, and so many `samples` of larger ones."""
 
     def __init__(
-        self, change: Change, strengths: Sequence[int], max_rank: int, samples: int, seed: int
+        self, change: Reviser, strengths: Sequence[int], max_rank: int, samples: int, seed: int
     ) -> None:
         self._change, self._strengths = change, strengths
         self._max_rank, self._samples, self._seed = max_rank, samples, seed
@@ -79,14 +79,14 @@ class Search:
 
     def _placements(
         self, postulate: Postulate, worlds: int
-    ) -> Callable[[], Sequence[tuple[Part, ...]]]:
+    ) -> Callable[[], Sequence[tuple[WorldPart, ...]]]:
         """Ways to put the worlds into parts, and so inputs: all, or a new sample at each call."""
         parts, chance = postulate.parts, random.Random(self._seed)
         if worlds <= 4 and len(parts) ** worlds <= _MOST_INPUTS:
             every = [way for way in product(parts, repeat=worlds) if applies(postulate, way)]
             return lambda: every
 
-        def sample() -> list[tuple[Part, ...]]:
+        def sample() -> list[tuple[WorldPart, ...]]:
             ways = (tuple(chance.choices(parts, k=worlds)) for _ in range(_SAMPLED_INPUTS))
             return [way for way in ways if applies(postulate, way)]
 
@@ -96,7 +96,7 @@ class Search:
         self,
         example: CounterExample,
         postulate: Postulate,
-        parts: tuple[Part, ...],
+        parts: tuple[WorldPart, ...],
         space: Space,
         ranks: Sequence[int],
     ) -> CounterExample:

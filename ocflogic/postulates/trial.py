@@ -8,13 +8,13 @@ from ocflogic.engines.protocol import Rank
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import FALSE, Formula, assignment, conjunction, disjunction
 from ocflogic.logic.signature import Signature
-from ocflogic.postulates.postulate import Part, Postulate, Query, Worlds, checks, sides
+from ocflogic.postulates.postulate import Postulate, Query, WorldNumbers, WorldPart, checks, sides
 from ocflogic.postulates.reports import CounterExample
 from ocflogic.ranking.core import Ranking
 from ocflogic.ranking.operators.refusal import Refused
 from ocflogic.ranking.queries.belief_set import readable
 
-Change: TypeAlias = Callable[[Ranking, Query, int], Ranking]
+Reviser: TypeAlias = Callable[[Ranking, Query, int], Ranking]
 
 
 class Space:
@@ -26,9 +26,9 @@ class Space:
         self.worlds = [assignment(zip(variables, indices, strict=True)) for indices in values]
         self.passed: set[Hashable] = set()
         self._formulas = {frozenset[int](): FALSE}
-        self._inputs: dict[tuple[Postulate, tuple[Part, ...]], list[tuple[Query, ...]]] = {}
+        self._inputs: dict[tuple[Postulate, tuple[WorldPart, ...]], list[tuple[Query, ...]]] = {}
 
-    def inputs(self, postulate: Postulate, parts: tuple[Part, ...]) -> list[tuple[Query, ...]]:
+    def inputs(self, postulate: Postulate, parts: tuple[WorldPart, ...]) -> list[tuple[Query, ...]]:
         """A postulate's inputs over this signature, if the worlds lie in these parts."""
         if (postulate, parts) not in self._inputs:
             self._inputs[postulate, parts] = [
@@ -37,7 +37,7 @@ class Space:
             ]
         return self._inputs[postulate, parts]
 
-    def _query(self, query: Query, parts: Sequence[Part], again: bool) -> Query:
+    def _query(self, query: Query, parts: Sequence[WorldPart], again: bool) -> Query:
         spelled = self.respelled if again else self.formula
         match sides(query, parts):
             case verified, falsified:
@@ -45,14 +45,14 @@ class Space:
             case worlds:
                 return spelled(worlds[0])
 
-    def formula(self, worlds: Worlds) -> Formula:
+    def formula(self, worlds: WorldNumbers) -> Formula:
         """A short formula for these worlds."""
         if worlds not in self._formulas:
             listed = disjunction(self.worlds[world] for world in sorted(worlds))
             self._formulas[worlds] = readable(listed, self.signature.variables)
         return self._formulas[worlds]
 
-    def respelled(self, worlds: Worlds) -> Formula:
+    def respelled(self, worlds: WorldNumbers) -> Formula:
         """An equivalent formula of another shape."""
         excluded = conjunction(~cube for w, cube in enumerate(self.worlds) if w not in worlds)
         return excluded & (self.worlds[0] | ~self.worlds[0])
@@ -61,7 +61,7 @@ class Space:
 class Trial:
     """One ranking to start from. It remembers what the operator makes of it."""
 
-    def __init__(self, change: Change, space: Space, ranks: Sequence[int], strength: int) -> None:
+    def __init__(self, change: Reviser, space: Space, ranks: Sequence[int], strength: int) -> None:
         self._change, self._space, self._strength = change, space, strength
         self.ranks = ranks
         start = Ranking.from_ranks(space.signature, zip(space.worlds, ranks, strict=True))
@@ -70,7 +70,7 @@ class Trial:
         }
 
     def outcome(
-        self, postulate: Postulate, parts: tuple[Part, ...]
+        self, postulate: Postulate, parts: tuple[WorldPart, ...]
     ) -> CounterExample | Refused | None:
         """A counter-example or a refusal, or `None` if the postulate holds here."""
         inputs, rankings, ranks = self._space.inputs(postulate, parts), [], []

@@ -16,7 +16,7 @@ from types import SimpleNamespace
 import pytest
 
 from ocflogic import Refused
-from ocflogic.postulates.symbolic_engine import SymbolicEngine, ascending_ranks
+from ocflogic.postulates.proof_engine import ProofEngine, ascending_ranks
 from ocflogic.ranking.operators import haeming_peters as papers
 from ocflogic.solvers.symbolic_integers import Paths
 from tests import reference
@@ -81,7 +81,7 @@ def starts(paths):
 def judge(operator, paths, parts):
     """Run the operator once. Return the row that applies, and whether the ranks are as it says."""
     before = [rank for part in parts for rank in part]
-    engine, strength = SymbolicEngine(paths, before), paths.unknown(1)
+    engine, strength = ProofEngine(paths, before), paths.unknown(1)
     ab, a_not_b = len(parts[0]), len(parts[1])
     sides = engine.formula(range(ab)), engine.formula(range(ab, ab + a_not_b))
     try:

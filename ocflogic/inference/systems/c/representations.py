@@ -54,9 +54,9 @@ def find_representation(reasoner: Reasoner, query: EncodedQuery, gap: int) -> Sk
     learnt = reasoner.memory(_Learnt)
     by_worlds, by_circuit = _WorldSearch(base, query, gap, learnt.falsifiers), None
     count = len(reasoner.conditionals)
-    turn = _FIRST_TURN * (1 + count / 1000)
+    units = _FIRST_TURN * (1 + count / 1000)
     while True:
-        with suppress(Exhausted), base.encoding.metered(allowance := Allowance(turn)):
+        with suppress(Exhausted), base.encoding.metered(allowance := Allowance(units)):
             return by_worlds.run(allowance)
         if by_circuit is None:
             if not base.encoding.solve([base.possible, query.falsified]):
@@ -64,14 +64,14 @@ def find_representation(reasoner: Reasoner, query: EncodedQuery, gap: int) -> Sk
             circuit, slacks = learnt.circuit(base)
             by_circuit = CircuitSearch(circuit, slacks, query.conditional, gap)
         # A hierarchy of n rules compiles in a few n² steps. A base that takes longer is dense.
-        share = turn / 2 if turn < 16 * count**2 + _FIRST_TURN else turn / 8
+        share = units / 2 if units < 16 * count**2 + _FIRST_TURN else units / 8
         with suppress(Exhausted):
             circuit.allowance = Allowance(share)
             by_circuit.compile_sides()
             circuit.allowance = Allowance(8 * share)  # so far the base has fallen apart well
             impacts = by_circuit.run()
             return None if impacts is None else Sketch(impacts)
-        turn *= 2
+        units *= 2
 
 
 class _Learnt:

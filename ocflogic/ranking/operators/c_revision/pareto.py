@@ -39,10 +39,10 @@ def minimal_impacts(
     floor, lowest = _raise_to_floor(raised, goals, free)
     is_complete = yield from branch(raised, goals, free, floor, found)
     if not is_complete:
-        from ocflogic.ranking.operators.c_revision.proposals import Proposals  # loads z3
+        from ocflogic.ranking.operators.c_revision.proposals import RevisionProposals  # loads z3
 
         known = [{index: vector[index] - floor[index] for index in free} for vector in found]
-        for extra in Proposals(raised, goals, free, lowest).other_minimal(known):
+        for extra in RevisionProposals(raised, goals, free, lowest).other_minimal(known):
             found.append([least + extra.get(index, 0) for index, least in enumerate(floor)])
             yield found[-1].copy()
     if not found:

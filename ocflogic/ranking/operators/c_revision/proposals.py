@@ -25,7 +25,7 @@ from ocflogic.solvers.smt import Smt, declare_nonnegative, total
 from ocflogic.text import integer_text
 
 
-class Proposals:
+class RevisionProposals:
     """The search for impacts of the `free` goals, given the `lowest` threshold that each can have.
 
     In z3, `n7` is the impact of goal 7, and `f7_2` says that its witness falsifies goal 2. Its

@@ -118,11 +118,11 @@ def _lowest_threshold(
     """
     groups: list[tuple[int, list[int]]] = []
 
-    def split(whole: list[int]) -> None:
-        size = 1 if len(whole) <= _SMALL_GROUP else (len(whole) + 1) // 2
-        for start in range(0, len(whole), size):
+    def split(larger: list[int]) -> None:
+        size = 1 if len(larger) <= _SMALL_GROUP else (len(larger) + 1) // 2
+        for start in range(0, len(larger), size):
             check_deadline()
-            group = whole[start : start + size]
+            group = larger[start : start + size]
             rank = engine.least(disjunction([goals[index].verified for index in group]) & within)
             if rank is not None:
                 heappush(groups, (rank + goals[group[0]].strength, group))

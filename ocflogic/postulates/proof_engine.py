@@ -9,7 +9,7 @@ from typing import NoReturn, cast
 
 from ocflogic.engines.protocol import Engine
 from ocflogic.logic.formula import FALSE, TRUE, Formula
-from ocflogic.postulates.postulate import Worlds
+from ocflogic.postulates.postulate import WorldNumbers
 from ocflogic.ranking.operators.table import Operator, apply
 from ocflogic.solvers.symbolic_integers import Linear, Paths, Unsupported, rivals
 
@@ -19,7 +19,7 @@ class _Opaque:
 
     __slots__ = ("_all", "_worlds")
 
-    def __init__(self, worlds: Worlds, everything: Worlds) -> None:
+    def __init__(self, worlds: WorldNumbers, everything: WorldNumbers) -> None:
         self._worlds, self._all = worlds, everything
 
     def __invert__(self) -> "_Opaque":
@@ -37,7 +37,7 @@ class _Opaque:
     __bool__ = __eq__ = __hash__ = __str__ = __repr__ = _looked_into
 
 
-def _members(worlds: _Opaque | Formula, everything: Worlds) -> Worlds:
+def _members(worlds: _Opaque | Formula, everything: WorldNumbers) -> WorldNumbers:
     if isinstance(worlds, _Opaque):
         return worlds._worlds
     if worlds is not TRUE and worlds is not FALSE:
@@ -45,7 +45,7 @@ def _members(worlds: _Opaque | Formula, everything: Worlds) -> Worlds:
     return everything if worlds is TRUE else frozenset()
 
 
-class SymbolicEngine:
+class ProofEngine:
     """Worlds are numbered, and `ranks` holds `None` for an unknown one.
 
     Attributes:
@@ -58,7 +58,9 @@ class SymbolicEngine:
         self.everything = _Opaque(self._all, self._all)
         self.levels_taken = 0
 
-    def change(self, operator: Operator, sides: Sequence[Worlds], strength: Linear | int) -> None:
+    def change(
+        self, operator: Operator, sides: Sequence[WorldNumbers], strength: Linear | int
+    ) -> None:
         """Run an operator on the worlds of a formula, or on those of AB and of A¬B."""
         apply(cast("Engine", self), list(map(self.formula, sides)), cast("int", strength), operator)
 
