@@ -72,7 +72,8 @@ def ours(job, name, keep_ranks=False):
     seconds, ranking = cpu_time(play)
     ranks = None
     if keep_ranks:
-        ranks = [rank for _, rank in sorted((tuple(w.values()), r) for w, r in ranking.worlds())]
+        worlds = ranking.with_engine("table").worlds()  # which lists them quickest
+        ranks = [rank for _, rank in sorted((tuple(w.values()), r) for w, r in worlds)]
     return seconds / STEPS, ranks
 
 
