@@ -178,13 +178,14 @@ def knowledge(seeds):
             Counted.deaths += step.terminated and step.reward == 0
             super().learn(step)
 
-    def deaths(options):
+    def deaths(label, options):
         Counted.deaths = 0
         outcomes = runs("LavaGapS7", seeds, Counted, **options)
-        return [", ".join(options) or "defaults", Counted.deaths, cell(outcomes)]
+        return [label, Counted.deaths, cell(outcomes)]
 
-    variants = ({"most_cautions": 0}, {}, {"never": NO_LAVA})
-    print_table(["LavaGapS7", "deaths in training", "return"], map(deaths, variants))
+    variants = {"lower level alone": {"most_cautions": 0}, "defaults": {}}
+    variants["one `never` rule"] = {"never": NO_LAVA}
+    print_table(["LavaGapS7", "deaths in training", "return"], starmap(deaths, variants.items()))
     return Counted.deaths > 0  # of the last variant
 
 
