@@ -297,7 +297,7 @@ class SelectiveAgent(ValueLearner, RankingAgent):
     def expected_return(self, state: object, action: int | str) -> float:
         """The discounted return that the model expects of an action, given by number or name.
 
-        An untried action has the value of getting nowhere.
+        An untried action has at most the value of getting nowhere.
 
         Examples:
             >>> from ocflogic.rl import MirrorCorridor, train
