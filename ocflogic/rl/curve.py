@@ -1,5 +1,7 @@
 """What a series of episodes gave."""
 
+import math
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,11 @@ class Curve(NamedTuple):
 
     lengths: list[int]
     rewards: list[float]
+
+    @property
+    def mean_reward(self) -> float:
+        """The mean of `rewards`; NaN if there was no episode."""
+        return fmean(self.rewards) if self.rewards else math.nan
 
     def plot(self, path: "Path | None" = None) -> Drawing:
         """The learning curve: return and length by episode, each with its running mean.

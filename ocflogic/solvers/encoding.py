@@ -1,11 +1,11 @@
 """Problems as MaxSAT: which solver takes them, and the literals of their terms."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import neg
 from typing import Any, cast
 
 from ocflogic.logic.comparison import comparison
-from ocflogic.logic.cost_table import CostTerm, as_formulas
+from ocflogic.logic.cost_table import CostTable, CostTerm, as_formulas
 from ocflogic.logic.expression import added
 from ocflogic.logic.formula import (
     FALSE,
@@ -150,7 +150,10 @@ def _wanted(oracle: Oracle, terms: Mapping[CostTerm, int], to_hold: bool) -> dic
     """The literals that one would like to be true, with what it costs if they are not."""
     known: Mapping[Any, int] = oracle.literals
     literals, weights = list(map(known.get, terms)), list(terms.values())
-    if None in literals:
+    if None in literals and CostTable not in map(type, terms):
+        formulas = cast("Iterable[Formula]", terms)
+        literals = [x or oracle.literal(f) for x, f in zip(literals, formulas, strict=True)]
+    elif None in literals:
         literals, weights = [], []
         for term, weight in terms.items():
             for literal, cost in oracle.costs(term):

@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from ocflogic.logic.cost_table import CostTable, CostTerm, height
-from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, negation
+from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, conjuncts, negation
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.cubes import Cubes
 from ocflogic.solvers.encoding import MaxSat, Meter
@@ -33,6 +33,7 @@ DIAGRAM = "shortest path in a BDD"
 # All in estimated microseconds.
 _LEAST_WORK = 15_000  # before it pays to load numpy and make arrays of formulas
 _TO_ENCODE_A_CELL, _TO_ENCODE_A_TERM = 0.6, 25
+_EASY = 300  # less than it takes to remember a world and try it on the next question
 _GROWTH = 3
 
 
@@ -47,6 +48,7 @@ class _Racer:
     def __init__(self, problem: Problem, favourite: tuple[str, float]) -> None:
         self.problem = problem._replace(query=TRUE, memory=None)
         self.winner, self.work = favourite
+        self.was_easy = False  # MaxSAT answered the latest question at once
         if CostTable in map(type, problem.terms) and self.winner in (MAXSAT, HARDENING):
             encoding = _TO_ENCODE_A_CELL * problem.size + _TO_ENCODE_A_TERM * len(problem.terms)
             self.winner, self.work = TREE, max(3 * encoding, 3000)
@@ -59,6 +61,7 @@ class _Racer:
 
     def race(self, maxsat: Callable[[Meter], T], rivals: Mapping[str, Callable[[float], T]]) -> T:
         """The answer of the method that finishes first."""
+        self.was_easy = False
         for work in (self.work, _GROWTH * self.work) if self.winner in rivals else ():
             with suppress(OutOfWork):
                 answer, self.work = rivals[self.winner](work), work
@@ -81,7 +84,7 @@ class _Racer:
         except _Won as won:
             return cast("T", won.answer)
         # The others have failed with this much, so only a longer search need ask them again.
-        self.winner, self.work = MAXSAT, allowance
+        self.winner, self.work, self.was_easy = MAXSAT, allowance, spent < _EASY
         return answer
 
 
@@ -140,10 +143,12 @@ class Portfolio:
                 TOULBAR2: lambda work: racer.eliminator.by_toulbar2(query, work),
                 DIAGRAM: lambda work: least_by_diagram(problem, work),
             }
-            if not _suits_elimination(problem):
+            if not _suits_elimination(problem) or _has_many_clauses(query):
                 rivals = {HARDENING: partial(self._hardened, problem)}
             found = racer.race(partial(self._maxsat.least, problem), rivals)
             self._favourite = racer.winner, max(racer.work / 1.2, _LEAST_WORK)
+            if racer.was_easy:
+                return found
         # A rank is often followed by the question for its world, or for the other side's rank.
         for old in [old for old in solutions if old is not TRUE][:-1]:
             del solutions[old]
@@ -228,6 +233,11 @@ class Portfolio:
 def _has_small_weights(problem: Problem) -> bool:
     """Weights that outgrow a float mostly dwarf each other, and then MaxSAT is hard to beat."""
     return len(problem.terms) > 16 and max(problem.terms.values()) < 2**40
+
+
+def _has_many_clauses(query: Formula) -> bool:
+    """Such a query is no evidence, and would need a junction tree of its own."""
+    return query.size > 50 and sum(len(part.variables) > 1 for part in conjuncts(query)) > 16
 
 
 def _suits_elimination(problem: Problem) -> bool:

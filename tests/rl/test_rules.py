@@ -225,3 +225,13 @@ def test_a_partial_state_is_judged_by_the_visited_states_that_fit_it(seed):
     ranking = agent.ranking()
     assert ranking.believes("(action = south | distance = near and blocked = E)")
     assert ranking.believes("not (horizontal = east and blocked = E)")  # No such cell exists.
+
+
+def test_why_shows_a_forbidden_action_after_training_too():
+    task = Task(rl.MirrorCorridor())
+    agent = SelectiveAgent(task, never=["cell = 0 and not mirrored and action = left"])
+    curve = train(agent, task, 10, seed=0)
+    assert curve.mean_reward == pytest.approx(sum(curve.rewards) / 10)
+    assert agent.why({"cell": 0, "mirrored": False}).ranks == {"right": 0, "left": math.inf}
+    with pytest.raises(OcfError, match="as a mapping"):
+        agent.why("cell = 0")

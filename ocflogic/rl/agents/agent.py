@@ -364,7 +364,14 @@ class Agent:
         by_name = isinstance(given, Mapping) and not names.isdisjoint(given)
         if by_name and not (self._reader and self._reader.could_observe(given)):
             return self.vocabulary.state(given)
-        return self._require_task().decode(given)
+        try:
+            return self._require_task().decode(given)
+        except OcfError as error:
+            if isinstance(given, str) and "=" in given:
+                raise OcfError(
+                    "give a state as a mapping from names to values, not as text"
+                ) from error
+            raise
 
     def _require_task(self) -> Task:
         if self._reader is None:

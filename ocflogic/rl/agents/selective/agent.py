@@ -351,7 +351,11 @@ class SelectiveAgent(ValueLearner, RankingAgent):
     def why(self, observation: object, info: Mapping[str, object] = {}) -> Decision:
         decision, state = super().why(observation, info), self._read_observation(observation)
         forbidding = self._knowledge.forbidding(state, range(self.action_count))
-        return replace(decision, forbidden=tuple(forbidding))
+        # Training never offered the forbidden actions, so they are not among those seen as legal.
+        allowed = self._knowledge.allowed(state, range(self.action_count))
+        actions = enumerate(self.vocabulary.action.values)
+        barred = {name: math.inf for action, name in actions if action not in allowed}
+        return replace(decision, ranks={**decision.ranks, **barred}, forbidden=tuple(forbidding))
 
     def _decision_list(self) -> DecisionList:
         return self._policy().rules
