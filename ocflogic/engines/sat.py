@@ -1,8 +1,9 @@
 """The engine that answers by incremental MaxSAT, or by elimination where that is quicker."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from heapq import heappop, heappush, merge
-from itertools import count, product, repeat
+from itertools import count, islice, product, repeat
 from operator import itemgetter
 
 from ocflogic.engines.protocol import Marginal
@@ -10,12 +11,16 @@ from ocflogic.engines.region import Region
 from ocflogic.engines.symbolic import SymbolicEngine
 from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import Formula, assignment, atom
+from ocflogic.logic.signature import world_count
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.cubes import Cubes
 from ocflogic.solvers.oracle import Oracle
 from ocflogic.solvers.portfolio import Portfolio
 from ocflogic.solvers.problem import OutOfWork
+from ocflogic.support import limits
 from ocflogic.support.deadline import holding
+
+_FIRST_ROWS = 1000
 
 Row = tuple[tuple[int, ...], int]  # the positions of some variables' values, and a rank
 
@@ -61,20 +66,28 @@ class SatEngine(SymbolicEngine):
         if not any(region.has_tables for region in self._regions):
             self.least(worlds)
             if not self._optimiser.eliminates:
-                yield from super().ascending(worlds, variables)
+                yield from self._by_levels(worlds, variables)
                 return
         # Here no short formula describes the worlds of one rank, so they are found one by one.
         with holding(self._lock):
             self._settle()
             streams = [self._rows(self._regions[i], p, variables) for i, p in self._parts(worlds)]
-        if len(streams) == 1:
-            yield from streams[0]
-            return
-        listed = set()
-        for values, rank in merge(*streams, key=itemgetter(1)):
-            if values not in listed:
-                listed.add(values)
-                yield values, rank
+        yield from streams[0] if len(streams) == 1 else _merged(streams, set())
+
+    def _by_levels(
+        self, worlds: Formula, variables: Sequence[Variable]
+    ) -> Iterator[tuple[Sequence[int], int]]:
+        """A SAT solver slows down with each world that it lists, so a tree takes over later."""
+        rows, listed = super().ascending(worlds, variables), set()
+        for values, rank in islice(rows, _FIRST_ROWS):
+            listed.add(tuple(values))
+            yield values, rank
+        if len(listed) == _FIRST_ROWS and world_count(variables) <= limits.TABLE_WORLDS:
+            with suppress(OutOfWork), holding(self._lock):
+                parts = list(self._parts(worlds))
+                streams = [self._rows_of_tree(self._regions[i], p, variables) for i, p in parts]
+                rows = _merged(streams, listed)
+        yield from rows
 
     def _new_optimiser(self, cubes: Cubes) -> Portfolio:
         return Portfolio(cubes)
@@ -166,3 +179,11 @@ class SatEngine(SymbolicEngine):
                 yield values, rank
                 for later in range(at, len(variables)):
                     heappush(queue, (rank, True, -next(serial), among, values, later))
+
+
+def _merged(streams: list[Iterator[Row]], listed: set[tuple[int, ...]]) -> Iterator[Row]:
+    """Each assignment that is not yet listed, with its least rank."""
+    for values, rank in merge(*streams, key=itemgetter(1)):
+        if values not in listed:
+            listed.add(values)
+            yield values, rank

@@ -250,6 +250,8 @@ def infer_many(
         >>> [answer.entailed for answer in answers]
         [True, False]
     """
+    if isinstance(problems, BeliefBase | str | os.PathLike):
+        raise OcfError("give a list of pairs, as in infer_many([(base, queries)])")
     questions = Questions(as_list(systems), mode, models, name, as_list(declare), timeout, explain)
     find_systems(questions.systems, mode, models)
     read = cache(_File.read)

@@ -23,7 +23,7 @@ def stray_character(name: str) -> str | None:
         if plain.isascii():
             advice = f"type '{plain}' instead"
         else:
-            advice = "remove it, or put the name in double quotes if it belongs there"
+            advice = "remove it; in a script or a formula, a name in double quotes may have it"
         return f"there is a stray U+{ord(character):04X} ({title}); {advice}"
     return None
 

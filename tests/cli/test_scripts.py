@@ -282,3 +282,8 @@ def test_a_small_script_loads_nothing_that_it_does_not_need():
     assert loaded.isdisjoint(
         {"lark", "sympy", "dd", "z3", "matplotlib", "gymnasium", "joblib", "ocflogic.inference"}
     )
+
+
+def test_check_can_be_expected(run_script):
+    script = "var a, b\nrule (a | b)\ncheck expect yes\nrule (not a | b)\ncheck expect "
+    assert (run_script(script + "no")[0], run_script(script + "yes")[0]) == (0, 1)

@@ -160,3 +160,14 @@ def test_the_elimination_order_always_takes_a_variable_of_least_fill(seed):
         edges |= set(map(frozenset, combinations(neighbours, 2)))
         left.remove(variable)
     assert not left
+
+
+@pytest.mark.parametrize("operator", ["spohn", "natural", "haeming-peters"])
+def test_a_long_list_of_worlds_changes_its_method_unnoticed(operator):
+    names, rng = [f"x{i}" for i in range(11)], random.Random(5)
+    k = Ranking.from_weights(names, {" and ".join(rng.sample(names, 2)): n for n in range(1, 9)})
+    for _ in range(3):
+        k = k.revise(" or not ".join(rng.sample(names, 2)), operator=operator)
+    table, sat = (list(k.with_engine(engine).worlds()) for engine in ("table", "sat"))
+    assert [rank for _, rank in sat] == [rank for _, rank in table]
+    assert sorted(map(repr, sat)) == sorted(map(repr, table))

@@ -63,7 +63,11 @@ def test_a_seed_gives_the_same_result_here_and_on_processes():
 def test_a_seed_gives_the_same_result_on_a_cluster():
     from distributed import LocalCluster
 
-    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "worker_dashboard_address": None,
+    }
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         spread = run_experiment(SETTINGS, 3, seed=7, scheduler=cluster.scheduler_address)
         assert cluster.scheduler.n_tasks > 0

@@ -70,7 +70,7 @@ def test_a_scheduler_without_workers_is_reported(monkeypatch):
 
     monkeypatch.setattr(parallel, "CONNECT_SECONDS", 1.5)
     with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
         pytest.raises(OcfError, match="has no workers"),
     ):
         list(fan_out(abs, [1, 2], scheduler=cluster.scheduler_address))

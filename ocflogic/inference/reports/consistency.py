@@ -16,6 +16,8 @@ from ocflogic.text import counted, shorten
 class Consistency(Report):
     """The layers of a base, its strict rules, and what makes them strict.
 
+    It is true if the base is consistent, and false if it is weakly consistent or contradictory.
+
     Attributes:
         status: "consistent", "weakly consistent" or "contradictory".
 
@@ -30,6 +32,9 @@ class Consistency(Report):
     _layers: tuple[tuple[Rule, ...], ...] = ()
     _strict: tuple[Rule, ...] = ()
     _conflict: tuple[Rule, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.status == "consistent"
 
     @property
     def layers(self) -> list[list[Rule]]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ocflogic.inference.contents import Contents
 from ocflogic.inference.reports.all_worlds import judged_worlds, short_name
-from ocflogic.inference.reports.hasse import Box, draw
 from ocflogic.inference.search.reasoner import Reasoner
 from ocflogic.inference.systems.w import beats, heights
 from ocflogic.ranking.queries.worlds import World
@@ -15,6 +14,7 @@ from ocflogic.support import limits
 from ocflogic.support.errors import TooLarge
 from ocflogic.support.figures import Drawing
 from ocflogic.support.files import Path
+from ocflogic.support.layered_graph import Box, draw
 from ocflogic.support.report import Data, Report
 from ocflogic.text import printable, shorten
 

@@ -35,10 +35,13 @@ class GridReport(Report):
             >>> Ranking.uniform(["a"]).marginals().latex().splitlines()[2]
             'a & false, true &  \\\\'
         """
-        header, *rows = ([latex_text(cell) for cell in row] for row in self.cells())
+        header, *rows = self._latex_cells()
         head, *body = (" & ".join(row) + r" \\" for row in (header, *rows))
         opening = rf"\begin{{tabular}}{{{'l' * len(header)}}}"
         return "\n".join([opening, head + r" \hline", *body, r"\end{tabular}"])
+
+    def _latex_cells(self) -> Iterator[list[str]]:
+        return ([latex_text(cell) for cell in row] for row in self.cells())
 
     def _repr_html_(self) -> str:
         header, *rows = self.cells()

@@ -1,5 +1,6 @@
 """Several rankings side by side."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
@@ -9,7 +10,7 @@ from ocflogic.logic.signature import world_count
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.queries.worlds import World, check_listable, named
 from ocflogic.ranking.reports.grid import GridReport
-from ocflogic.ranking.reports.rank_table import compact
+from ocflogic.ranking.reports.rank_table import compact, latex_world
 from ocflogic.support.report import Data
 from ocflogic.text import abbreviated, counted
 
@@ -37,6 +38,12 @@ class SideBySide(GridReport):
     def cells(self) -> Iterator[list[str]]:
         yield [*(variable.name for variable in self._variables), *self.names]
         yield from ([*compact(world), *map(abbreviated, ranks)] for world, ranks in self.rows)
+
+    def _latex_cells(self) -> Iterator[list[str]]:
+        yield next(super()._latex_cells())
+        for world, ranks in self.rows:
+            words = (latex_world({name: value}) for name, value in world.items())
+            yield [*words, *(r"$\infty$" if r == math.inf else abbreviated(r) for r in ranks)]
 
     def data(self) -> list[dict[str, Data]]:
         return [
