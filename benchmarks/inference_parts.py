@@ -9,8 +9,8 @@ from measure import cpu_time, duration, print_table
 
 from ocflogic import BeliefBase
 from ocflogic.inference.systems.c import subproblem
-from ocflogic.solvers.simplex import Inequalities
-from ocflogic.solvers.smt import declare_nonnegative, total
+from ocflogic.solvers.arithmetic.simplex import Inequalities
+from ocflogic.solvers.arithmetic.smt import declare_nonnegative, total
 
 
 def number(value):

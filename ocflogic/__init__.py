@@ -11,7 +11,7 @@ from ocflogic.logic.terms import Term, exists, forall, total
 from ocflogic.ranking import Ranking
 from ocflogic.ranking.operators.refusal import Refused
 from ocflogic.ranking.operators.table import Operator
-from ocflogic.solvers.diagrams import bdd_backend
+from ocflogic.solvers.bdd.diagrams import bdd_backend
 from ocflogic.support.deadline import time_limit
 from ocflogic.support.errors import OcfError, TooLarge, Undecided
 from ocflogic.syntax.parsing import Source, parse

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.services import services
 from ocflogic.logic.terms import Term
-from ocflogic.solvers.diagrams import to_bdd
+from ocflogic.solvers.bdd.diagrams import to_bdd
 from ocflogic.syntax import printing
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def _to_sympy(formula: Formula) -> "Boolean":
 
 
 def _satisfiable(formula: Formula) -> bool:
-    from ocflogic.solvers.oracle import Oracle
+    from ocflogic.solvers.sat.oracle import Oracle
 
     oracle = Oracle()
     return oracle.solve([oracle.literal(formula)])

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from ocflogic.cli.main import main
-from ocflogic.solvers import diagrams, portfolio, toulbar2
+from ocflogic.solvers import portfolio, toulbar2
+from ocflogic.solvers.bdd import diagrams
 from ocflogic.solvers.elimination import eliminator, junction_tree, mini_buckets
 from ocflogic.support import limits
 

@@ -12,7 +12,7 @@ import pytest
 
 from ocflogic import OcfError, Ranking, Undecided, time_limit
 from ocflogic.logic.formula import Formula
-from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.sat.oracle import Oracle
 from tests.ranking.histories import EVERY_KIND, SPACES, random_change, random_history, ranks_of
 
 # Twenty pigeons do not fit into nineteen holes, but no solver here can show it.

@@ -8,9 +8,9 @@ from ocflogic.logic.components import decision_order
 from ocflogic.logic.cost_table import as_formulas
 from ocflogic.logic.formula import FALSE, Formula
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.cubes import Cubes
-from ocflogic.solvers.diagrams import NO, Diagrams, Node
+from ocflogic.solvers.bdd.diagrams import NO, Diagrams, Node
 from ocflogic.solvers.problem import Problem
+from ocflogic.solvers.sat.cubes import Cubes
 
 
 class BddEngine(SymbolicEngine):

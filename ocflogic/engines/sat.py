@@ -13,10 +13,10 @@ from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import Formula, assignment, atom
 from ocflogic.logic.signature import world_count
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.cubes import Cubes
-from ocflogic.solvers.oracle import Oracle
 from ocflogic.solvers.portfolio import Portfolio
 from ocflogic.solvers.problem import OutOfWork
+from ocflogic.solvers.sat.cubes import Cubes
+from ocflogic.solvers.sat.oracle import Oracle
 from ocflogic.support import limits
 from ocflogic.support.deadline import holding
 

@@ -21,8 +21,8 @@ from ocflogic.logic.formula import (
     disjunction,
 )
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.counting import count_worlds
-from ocflogic.solvers.cubes import Cubes
+from ocflogic.solvers.counting.choice import count_worlds
+from ocflogic.solvers.sat.cubes import Cubes
 from ocflogic.support.deadline import holding
 
 _SPARE_CUBES = 4096

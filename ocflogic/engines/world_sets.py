@@ -10,7 +10,7 @@ from ocflogic.logic.arithmetic import Arithmetic
 from ocflogic.logic.formula import FALSE, TRUE, Formula, interpret
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.diagrams import decision_formula
+from ocflogic.solvers.bdd.diagrams import decision_formula
 from ocflogic.support.deadline import check_deadline
 from ocflogic.support.errors import TooLarge
 

@@ -16,7 +16,7 @@ from ocflogic.engines.protocol import Rank
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.formula import Formula
 from ocflogic.logic.signature import Signature
-from ocflogic.solvers.symbolic_integers import rivals
+from ocflogic.solvers.arithmetic.symbolic_integers import rivals
 from ocflogic.support.errors import OcfError, TooLarge
 from ocflogic.syntax.parsing import as_formula, as_query
 

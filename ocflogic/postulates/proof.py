@@ -20,7 +20,7 @@ from ocflogic.postulates.postulate import Postulate, WorldPart, applies, checks,
 from ocflogic.postulates.proof_engine import ProofEngine, ascending_ranks
 from ocflogic.ranking.operators.refusal import Refused
 from ocflogic.ranking.operators.table import Operator
-from ocflogic.solvers.symbolic_integers import Linear, Path, Paths, Unsupported
+from ocflogic.solvers.arithmetic.symbolic_integers import Linear, Path, Paths, Unsupported
 
 _MOST_LEVELS = 3
 

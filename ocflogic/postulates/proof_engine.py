@@ -11,7 +11,7 @@ from ocflogic.engines.protocol import Engine
 from ocflogic.logic.formula import FALSE, TRUE, Formula
 from ocflogic.postulates.postulate import WorldNumbers
 from ocflogic.ranking.operators.table import Operator, apply
-from ocflogic.solvers.symbolic_integers import Linear, Paths, Unsupported, rivals
+from ocflogic.solvers.arithmetic.symbolic_integers import Linear, Paths, Unsupported, rivals
 
 
 class _Opaque:

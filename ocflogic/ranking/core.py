@@ -32,7 +32,7 @@ from ocflogic.ranking.reports.rank_table import DEFAULT_LIMIT, RankTable, shown_
 from ocflogic.ranking.reports.side_by_side import SideBySide
 from ocflogic.ranking.reports.why import Why, explain
 from ocflogic.ranking.sums import WeightedSum, add_terms
-from ocflogic.solvers.diagrams import count_models
+from ocflogic.solvers.bdd.diagrams import count_models
 from ocflogic.support.deadline import time_limit
 from ocflogic.support.documents import load_document, save_document
 from ocflogic.support.errors import OcfError
@@ -438,7 +438,7 @@ class Ranking:
             >>> Ranking.from_weights(["a", "b"], {"a": 2}).plausible_values()
             {'a': (False,), 'b': (False, True)}
         """
-        from ocflogic.solvers.backbone import possible_values
+        from ocflogic.solvers.sat.backbone import possible_values
 
         if any(isinstance(term, CostTable) for term, _ in shifts(self._step.all_edits())):
             # The best worlds of tables have a long formula, and their marginals come at once.

@@ -10,7 +10,7 @@ from ocflogic.engines.protocol import Rank
 from ocflogic.logic.formula import TRUE, Formula, as_literal, conjunction, conjuncts, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.edits import Edit
-from ocflogic.solvers.cubes import Cubes
+from ocflogic.solvers.sat.cubes import Cubes
 from ocflogic.support.errors import OcfError
 from ocflogic.support.integers import natural_number
 from ocflogic.syntax.parsing import Source, as_formula
@@ -114,7 +114,7 @@ class _LowerRows:
     def _refuse_if_overridden(self, row: Formula, rank: Rank, rivals: list[Formula]) -> None:
         if self._logic.allows(row & ~disjunction(rivals)) or not self._logic.allows(row):
             return
-        from ocflogic.solvers.conflict import minimal_conflict  # loads python-sat
+        from ocflogic.solvers.sat.conflict import minimal_conflict  # loads python-sat
 
         blamed = [rivals[i] for i in minimal_conflict(row, [~rival for rival in rivals]) or ()]
         named = (f"'{query_preview(f)}' (rank {abbreviated(self._ranks[f])})" for f in blamed[:8])

@@ -10,7 +10,7 @@ from ocflogic.logic.cost_table import CostTable, CostTerm, as_formulas
 from ocflogic.logic.formula import FALSE, NOT, TRUE, Formula, conjunction, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.ranking.edits import Edit, deferred_offsets, replay
-from ocflogic.solvers.cubes import Cubes
+from ocflogic.solvers.sat.cubes import Cubes
 
 
 class WeightedSum(NamedTuple):

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Generic, TypeVar, cast
 from ocflogic.logic.cost_table import CostTable, CostTerm, height
 from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, conjuncts, negation
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.cubes import Cubes
-from ocflogic.solvers.encoding import MaxSat, Meter
-from ocflogic.solvers.hardening import Hardening
+from ocflogic.solvers.bdd.shortest_path import least_by_diagram, optimal_by_diagram
 from ocflogic.solvers.problem import OutOfWork, Problem, Solution, best_if_it_fits, known_solutions
-from ocflogic.solvers.shortest_path import least_by_diagram, optimal_by_diagram
+from ocflogic.solvers.sat.cubes import Cubes
+from ocflogic.solvers.sat.encoding import MaxSat, Meter
+from ocflogic.solvers.sat.hardening import Hardening
 
 if TYPE_CHECKING:
     from ocflogic.solvers.elimination.eliminator import Eliminator

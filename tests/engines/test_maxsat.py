@@ -8,8 +8,8 @@ from pysat.examples.rc2 import RC2Stratified
 from pysat.formula import WCNF
 
 from ocflogic import Ranking, Signature, parse
-from ocflogic.solvers.maxsat import minimise
-from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.sat.maxsat import minimise
+from ocflogic.solvers.sat.oracle import Oracle
 
 WEIGHTS = {
     "equal": lambda chance, index: 1,

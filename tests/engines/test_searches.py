@@ -12,11 +12,11 @@ from ocflogic import Ranking, Signature, Undecided, time_limit
 from ocflogic.engines.choice import ENGINE_TABLE
 from ocflogic.logic.formula import assignment
 from ocflogic.solvers import toulbar2
-from ocflogic.solvers.clause_counter import count_clause_models
+from ocflogic.solvers.counting.clause_counter import count_clause_models
 from ocflogic.solvers.elimination.cost_network import CostNetwork
 from ocflogic.solvers.elimination.ordering import elimination_order
-from ocflogic.solvers.hardening import Hardening
 from ocflogic.solvers.problem import OutOfWork, Problem
+from ocflogic.solvers.sat.hardening import Hardening
 
 
 def names(count):

@@ -11,7 +11,7 @@ import pytest
 from benchmarks.inference_bases import hierarchy
 from ocflogic import BeliefBase, OcfError, Undecided, time_limit
 from ocflogic.inference import SYSTEMS, infer_many
-from ocflogic.solvers.smt import Smt
+from ocflogic.solvers.arithmetic.smt import Smt
 from ocflogic.support import deadline
 from tests.inference.brute import pigeonhole
 

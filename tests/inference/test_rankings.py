@@ -9,7 +9,7 @@ import pytest
 from benchmarks.inference_bases import hierarchy
 from ocflogic import BeliefBase, OcfError, Ranking, parse
 from ocflogic.inference.systems.c import minimal, pareto, proposals
-from ocflogic.solvers.pareto import ParetoSearch
+from ocflogic.solvers.arithmetic.pareto import ParetoSearch
 from tests.inference.brute import Brute, random_cases
 
 BIRDS = ["(f | b)", "(b | p)", "(not f | p)"]

@@ -14,9 +14,9 @@ from ocflogic.logic.comparison import SIGNS
 from ocflogic.logic.formula import interpret
 from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.terms import exists, forall, total
-from ocflogic.solvers import pseudo_boolean
 from ocflogic.solvers.elimination.cost_network import truth_table
-from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.sat import pseudo_boolean
+from ocflogic.solvers.sat.oracle import Oracle
 
 DOMAINS = {
     "a": bool,

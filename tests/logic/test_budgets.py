@@ -8,11 +8,12 @@ import pytest
 
 from ocflogic import Ranking, Signature, parse
 from ocflogic.logic.terms import forall, total
-from ocflogic.solvers import puzzle_counter, shortest_path
-from ocflogic.solvers.oracle import Oracle
-from ocflogic.solvers.pricing import relaxed
+from ocflogic.solvers.bdd import shortest_path
+from ocflogic.solvers.bdd.pricing import relaxed
+from ocflogic.solvers.bdd.shortest_path import least_by_diagram, optimal_by_diagram
+from ocflogic.solvers.counting import puzzle_counter
 from ocflogic.solvers.problem import Problem
-from ocflogic.solvers.shortest_path import least_by_diagram, optimal_by_diagram
+from ocflogic.solvers.sat.oracle import Oracle
 
 SIGNATURE = Signature({("p", range(7)): bool, "n": [-1, 0, 2], "free": [1, 2]})
 WORLDS = [dict(zip(SIGNATURE, v, strict=True)) for v in itertools.product(*SIGNATURE.values())]

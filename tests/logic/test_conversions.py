@@ -9,7 +9,7 @@ import pytest
 import sympy
 
 from ocflogic import OcfError, Ranking, parse
-from ocflogic.solvers import diagrams
+from ocflogic.solvers.bdd import diagrams
 from tests.ranking.histories import SPACES
 
 DOMAINS = {"a": bool, "b": bool, "c": bool, "n": [1, 2, 3], "colour": ["black", "white", "a"]}

@@ -18,7 +18,7 @@ import pytest
 from ocflogic import Refused
 from ocflogic.postulates.proof_engine import ProofEngine, ascending_ranks
 from ocflogic.ranking.operators import haeming_peters as papers
-from ocflogic.solvers.symbolic_integers import Paths
+from ocflogic.solvers.arithmetic.symbolic_integers import Paths
 from tests import reference
 
 # A row is a condition on the ranking, and what becomes of AB, A¬B and ¬A: each moves by an amount,

@@ -8,7 +8,7 @@ import pytest
 
 from ocflogic import OcfError, Ranking, Refused, Undecided, time_limit
 from ocflogic.ranking.operators.c_revision import branching
-from ocflogic.solvers.pareto import ParetoSearch
+from ocflogic.solvers.arithmetic.pareto import ParetoSearch
 
 NAMES = ["a", "b", "c"]
 WORLDS = [dict(zip(NAMES, values, strict=True)) for values in product([False, True], repeat=3)]

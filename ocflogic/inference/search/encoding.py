@@ -12,8 +12,8 @@ from typing import NamedTuple
 from ocflogic.inference.search.allowance import Allowance
 from ocflogic.logic.conditional import Conditional
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.maxsat import minimise
-from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.sat.maxsat import minimise
+from ocflogic.solvers.sat.oracle import Oracle
 
 
 class EncodedQuery(NamedTuple):

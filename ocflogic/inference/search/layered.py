@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 
 from ocflogic.inference.search.encoding import EncodedQuery, Encoding
 from ocflogic.inference.search.tolerance import Partition
-from ocflogic.solvers.maxsat import minimise
+from ocflogic.solvers.sat.maxsat import minimise
 
 Model: TypeAlias = list[int]
 

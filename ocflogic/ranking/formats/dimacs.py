@@ -15,8 +15,8 @@ from ocflogic.logic.formula import FALSE, TRUE, atom, conjunction, disjunction
 from ocflogic.logic.signature import Signature
 from ocflogic.logic.variable import Variable, canonical, value_text
 from ocflogic.ranking.sums import WeightedSum, add_terms
-from ocflogic.solvers.clause_files import cnf_text, read_cnf, read_wcnf, wcnf_text
-from ocflogic.solvers.cnf import Cnf
+from ocflogic.solvers.sat.clause_files import cnf_text, read_cnf, read_wcnf, wcnf_text
+from ocflogic.solvers.sat.cnf import Cnf
 from ocflogic.support import file_kinds, limits
 from ocflogic.support.errors import OcfError, TooLarge
 from ocflogic.support.files import Path, path_text, read_text, write_atomically

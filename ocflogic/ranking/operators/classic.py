@@ -43,7 +43,7 @@ def natural(ranks: Engine, formula: Formula) -> None:
         best = ranks.minimal(formula)
         # In a proof, a set of worlds is no formula and has no size.
         if isinstance(best, Formula) and best.size > 4 * len(best.variables) + 100:
-            from ocflogic.solvers.backbone import simplified
+            from ocflogic.solvers.sat.backbone import simplified
 
             # It quotes the earlier terms, and would be quoted in turn by the next revision.
             best = simplified(best)

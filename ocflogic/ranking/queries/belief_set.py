@@ -20,8 +20,8 @@ from ocflogic.logic.formula import (
 )
 from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.backbone import Values, cube, literal, possible_values, values_under
-from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.sat.backbone import Values, cube, literal, possible_values, values_under
+from ocflogic.solvers.sat.oracle import Oracle
 from ocflogic.support import limits
 from ocflogic.support.errors import TooLarge
 

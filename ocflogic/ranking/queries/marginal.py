@@ -27,7 +27,7 @@ from ocflogic.logic.signature import Signature, world_count
 from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
 from ocflogic.ranking.sums import WeightedSum, add_terms
-from ocflogic.solvers.diagrams import Diagrams
+from ocflogic.solvers.bdd.diagrams import Diagrams
 from ocflogic.solvers.problem import OutOfWork, Problem
 from ocflogic.support import limits
 from ocflogic.support.errors import OcfError, TooLarge
@@ -54,7 +54,7 @@ def marginal_by_ranks(
     Any world of a rank gives values to the variables left out. Put into the rank's formula, these
     leave a formula over the kept ones, which mostly covers many of their assignments at once.
     """
-    from ocflogic.solvers.oracle import Oracle  # loads python-sat
+    from ocflogic.solvers.sat.oracle import Oracle  # loads python-sat
 
     terms: dict[CostTerm, int] = {}
     covered, rest, oracle, calls = FALSE, TRUE, Oracle(), 0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ocflogic.logic.formula import Formula, conjuncts
 from ocflogic.ranking.history import HistoryStep
 from ocflogic.ranking.reports.previews import distinct_previews, term_preview
-from ocflogic.solvers.conflict import minimal_conflict
+from ocflogic.solvers.sat.conflict import minimal_conflict
 from ocflogic.support.report import Data, Report
 
 _SHOWN, _UNFOLDED = 30, 2

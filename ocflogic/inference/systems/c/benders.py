@@ -20,7 +20,7 @@ from ocflogic.inference.search.allowance import Allowance
 from ocflogic.inference.search.encoding import EncodedQuery
 from ocflogic.inference.search.layered import Layered
 from ocflogic.inference.systems.c.subproblem import QUERY, BestWorld, Falsifiers, Subproblem
-from ocflogic.solvers.oracle import Oracle, holds
+from ocflogic.solvers.sat.oracle import Oracle, holds
 
 
 class BendersSearch:

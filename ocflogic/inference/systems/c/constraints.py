@@ -8,7 +8,7 @@ from ocflogic.inference.search.allowance import Exhausted
 from ocflogic.inference.systems.c.circuit import Circuit, Sum
 from ocflogic.inference.systems.c.slacks import Slacks
 from ocflogic.logic.conditional import Conditional
-from ocflogic.solvers.smt import Smt, declare_nonnegative, total
+from ocflogic.solvers.arithmetic.smt import Smt, declare_nonnegative, total
 from ocflogic.text import integer_text
 
 _Z3_STEPS = 5  # that take about one unit of an allowance

@@ -17,8 +17,8 @@ from ocflogic.inference.search.layered import Layered
 from ocflogic.inference.systems.c.circuit import Circuit
 from ocflogic.inference.systems.c.constraints import Constraints, unknown_for
 from ocflogic.inference.systems.c.slacks import Slacks
-from ocflogic.solvers.pareto import ParetoSearch, Vector
-from ocflogic.solvers.smt import Smt, declare_nonnegative, total
+from ocflogic.solvers.arithmetic.pareto import ParetoSearch, Vector
+from ocflogic.solvers.arithmetic.smt import Smt, declare_nonnegative, total
 from ocflogic.text import integer_text
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 from ocflogic.inference.search.allowance import Allowance
 from ocflogic.inference.search.encoding import EncodedQuery
 from ocflogic.inference.search.layered import Layered
-from ocflogic.solvers.simplex import Inequalities
+from ocflogic.solvers.arithmetic.simplex import Inequalities
 
 QUERY = -1  # stands among the rules and among the antecedents
 

@@ -20,8 +20,8 @@ from fractions import Fraction
 from ocflogic.engines.protocol import Engine
 from ocflogic.ranking.operators.c_revision.branching import keeping, low_falsifier, minimal_subset
 from ocflogic.ranking.operators.c_revision.settling import Goal
-from ocflogic.solvers.pareto import ParetoSearch, Vector
-from ocflogic.solvers.smt import Smt, declare_nonnegative, total
+from ocflogic.solvers.arithmetic.pareto import ParetoSearch, Vector
+from ocflogic.solvers.arithmetic.smt import Smt, declare_nonnegative, total
 from ocflogic.text import integer_text
 
 

@@ -30,8 +30,8 @@ from ocflogic.logic.formula import (
 )
 from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.diagrams import NO, YES, Diagrams
-from ocflogic.solvers.pricing import relaxed
+from ocflogic.solvers.bdd.diagrams import NO, YES, Diagrams
+from ocflogic.solvers.bdd.pricing import relaxed
 from ocflogic.solvers.problem import OutOfWork, Problem, Solution
 from ocflogic.support.deadline import check_deadline
 from ocflogic.support.errors import TooLarge

@@ -17,8 +17,8 @@ from typing import cast
 
 from ocflogic.logic.formula import ATOM, NOT, Formula, conjuncts
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.oracle import Oracle
 from ocflogic.solvers.problem import OutOfWork, Problem, Solution
+from ocflogic.solvers.sat.oracle import Oracle
 
 _MARGIN = 16  # clauses between the plain ones and those that were last found broken
 _FOR_A_CALL = 30  # estimated microseconds

@@ -22,11 +22,11 @@ from pysat.card import EncType
 from ocflogic.logic.arithmetic import Arithmetic, Linear
 from ocflogic.logic.formula import ATOM, Formula, atom
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.inequality import Summand, by_diagram
-from ocflogic.solvers.pigeonhole import Pigeonhole
+from ocflogic.solvers.arithmetic.inequality import Summand, by_diagram
+from ocflogic.solvers.sat.pigeonhole import Pigeonhole
 
 if TYPE_CHECKING:
-    from ocflogic.solvers.oracle import Oracle
+    from ocflogic.solvers.sat.oracle import Oracle
 
 _FEW_VALUES = 32
 _PAIRED_VALUES = 128

@@ -24,8 +24,8 @@ from ocflogic.logic.formula import (
 )
 from ocflogic.logic.signature import world_count
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.bdd_support import bit_names, room_to_recurse
-from ocflogic.solvers.inequality import Summand, by_diagram
+from ocflogic.solvers.arithmetic.inequality import Summand, by_diagram
+from ocflogic.solvers.bdd.library import bit_names, room_to_recurse
 from ocflogic.support import limits
 from ocflogic.support.deadline import check_deadline, holding
 from ocflogic.support.errors import OcfError, TooLarge

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pysat.formula import CNF, WCNF
 
-from ocflogic.solvers.cnf import Cnf
+from ocflogic.solvers.sat.cnf import Cnf
 
 Soft = list[tuple[Sequence[int], int]]  # clauses with their weights
 

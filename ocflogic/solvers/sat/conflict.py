@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ocflogic.logic.formula import Formula
-from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.sat.oracle import Oracle
 
 
 def minimal_conflict(given: Formula, constraints: Sequence[Formula]) -> list[int] | None:

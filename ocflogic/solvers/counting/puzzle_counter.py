@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from ocflogic.logic.components import decision_order, variables_of
 from ocflogic.logic.formula import LINEAR, SAME, Formula, atom, conjunction, subformulas
-from ocflogic.solvers.diagrams import Diagrams
+from ocflogic.solvers.bdd.diagrams import Diagrams
 from ocflogic.solvers.problem import OutOfWork
 from ocflogic.support.errors import TooLarge
 
@@ -69,7 +69,7 @@ def _by_diagram(parts: Sequence[Formula], work: int) -> int:
 
 class _Listing:
     def __init__(self, parts: Sequence[Formula]) -> None:
-        from ocflogic.solvers.oracle import Oracle  # loads python-sat
+        from ocflogic.solvers.sat.oracle import Oracle  # loads python-sat
 
         self.variables = variables_of(parts)
         self._oracle = Oracle()

@@ -10,7 +10,7 @@ from ocflogic.logic.bits import bit_count, code_among
 from ocflogic.logic.cost_table import CostTable, CostTerm
 from ocflogic.logic.formula import AND, ATOM, NOT, OR, Formula, Relation, interpret, subformulas
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.pseudo_boolean import PseudoBoolean
+from ocflogic.solvers.sat.pseudo_boolean import PseudoBoolean
 from ocflogic.support.deadline import check_deadline
 
 # Python sees the clock and Ctrl-C only between slices of a search.

@@ -13,8 +13,8 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ocflogic.solvers.oracle import Oracle
-from ocflogic.solvers.totalizer import Counter
+from ocflogic.solvers.sat.oracle import Oracle
+from ocflogic.solvers.sat.totalizer import Counter
 
 _SHRINK_CONFLICTS = 50
 

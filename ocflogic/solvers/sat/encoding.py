@@ -16,9 +16,9 @@ from ocflogic.logic.formula import (
     conjuncts,
     negation,
 )
-from ocflogic.solvers.maxsat import Limit, Optimum, minimise
-from ocflogic.solvers.oracle import Oracle
 from ocflogic.solvers.problem import Problem, Solution
+from ocflogic.solvers.sat.maxsat import Limit, Optimum, minimise
+from ocflogic.solvers.sat.oracle import Oracle
 
 _MANY_CONSTRAINTS = 64
 _COMMITTED_ORACLES = 4

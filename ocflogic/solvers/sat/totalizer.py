@@ -2,7 +2,7 @@
 
 import pycard
 
-from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.sat.oracle import Oracle
 
 
 class Counter:

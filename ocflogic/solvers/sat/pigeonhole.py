@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ocflogic.logic.variable import Variable
 
 if TYPE_CHECKING:
-    from ocflogic.solvers.oracle import Oracle
+    from ocflogic.solvers.sat.oracle import Oracle
 
 _EASY = 4  # so many variables need no help
 _CLIQUES_OF_A_VARIABLE = 4

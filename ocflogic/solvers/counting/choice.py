@@ -8,11 +8,11 @@ from ocflogic.logic.components import components, variables_of
 from ocflogic.logic.formula import Formula, Relation, as_literal, conjunction, conjuncts
 from ocflogic.logic.signature import world_count
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.clause_counter import count_clause_models
-from ocflogic.solvers.cnf import Cnf
-from ocflogic.solvers.diagrams import count_models
+from ocflogic.solvers.bdd.diagrams import count_models
+from ocflogic.solvers.counting.clause_counter import count_clause_models
+from ocflogic.solvers.counting.puzzle_counter import count_puzzle, is_puzzle
 from ocflogic.solvers.problem import OutOfWork
-from ocflogic.solvers.puzzle_counter import count_puzzle, is_puzzle
+from ocflogic.solvers.sat.cnf import Cnf
 from ocflogic.support import limits
 from ocflogic.support.errors import TooLarge
 

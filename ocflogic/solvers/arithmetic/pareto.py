@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import TypeAlias
 
-from ocflogic.solvers.smt import Smt, total
+from ocflogic.solvers.arithmetic.smt import Smt, total
 from ocflogic.text import integer_text
 
 Vector: TypeAlias = dict[int, int]

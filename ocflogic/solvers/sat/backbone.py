@@ -13,7 +13,7 @@ from ocflogic.logic.formula import (
 )
 from ocflogic.logic.substitution import Substitution
 from ocflogic.logic.variable import Variable
-from ocflogic.solvers.oracle import Oracle
+from ocflogic.solvers.sat.oracle import Oracle
 
 Values = dict[Variable, frozenset[int]]
 

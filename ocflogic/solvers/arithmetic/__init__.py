@@ -1,0 +1,1 @@
+"""Linear arithmetic: z3, an exact simplex, and inequalities as diagrams."""

@@ -1,0 +1,1 @@
+"""Clauses and the searches on python-sat: models, cores and MaxSAT."""
