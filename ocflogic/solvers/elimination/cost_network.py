@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -228,7 +229,7 @@ def aligned(factor: Factor, axes: Mapping[int, int], rank: int) -> Array:
 
 def added(parts: Sequence[Array]) -> Array:
     """The sum of arrays that broadcast, the small ones first. It may be one of the parts."""
-    total, *others = sorted(parts, key=np.size)
+    total, *others = sorted(parts, key=attrgetter("size"))
     for part in others:
         total = _sum(total, part) if part.size > 1024 else total + part
     return total
@@ -236,7 +237,7 @@ def added(parts: Sequence[Array]) -> Array:
 
 def _sum(one: Array, other: Array) -> Array:
     """numpy is slow where its innermost loop is short, so the last few axes are filled in first."""
-    shape = np.broadcast_shapes(one.shape, other.shape)
+    shape = tuple(map(max, one.shape, other.shape))
     split, inner = len(shape), 1
     while split and inner < 64:
         split -= 1
@@ -247,9 +248,15 @@ def _sum(one: Array, other: Array) -> Array:
         filled = (*part.shape[:split], *shape[split:])
         is_uneven = filled != part.shape and math.prod(part.shape[split:]) > 1
         is_worth_it = is_uneven and 4 * math.prod(filled) <= cells
-        operands.append(np.broadcast_to(part, filled).copy() if is_worth_it else part)
+        operands.append(_filled(part, filled) if is_worth_it else part)
     total: Array = np.add(*operands, order="C")
     return total
+
+
+def _filled(part: Array, shape: tuple[int, ...]) -> Array:
+    whole = np.empty(shape, part.dtype)
+    whole[...] = part
+    return whole
 
 
 def least_over(costs: Array, axes: list[int]) -> Array:

@@ -1,8 +1,7 @@
 """Problems as MaxSAT: which solver takes them, and the literals of their terms."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from operator import neg
-from typing import Any, cast
+from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 from ocflogic.logic.comparison import comparison
 from ocflogic.logic.cost_table import CostTable, CostTerm, as_formulas
@@ -148,22 +147,15 @@ def _minimised(
 
 def _wanted(oracle: Oracle, terms: Mapping[CostTerm, int], to_hold: bool) -> dict[int, int]:
     """The literals that one would like to be true, with what it costs if they are not."""
-    known: Mapping[Any, int] = oracle.literals
-    literals, weights = list(map(known.get, terms)), list(terms.values())
-    if None in literals and CostTable not in map(type, terms):
-        formulas = cast("Iterable[Formula]", terms)
-        literals = [x or oracle.literal(f) for x, f in zip(literals, formulas, strict=True)]
-    elif None in literals:
-        literals, weights = [], []
-        for term, weight in terms.items():
-            for literal, cost in oracle.costs(term):
-                literals.append(literal)
-                weights.append(cost * weight)
-    signed = cast("list[int]", literals)
-    signed = signed if to_hold else list(map(neg, signed))
-    wanted = dict(zip(signed, weights, strict=True))
-    if len(wanted) < len(signed):  # different formulas with one literal
-        wanted = dict.fromkeys(signed, 0)
-        for literal, weight in zip(signed, weights, strict=True):
-            wanted[literal] += weight
+    sign, known = 1 if to_hold else -1, cast("Mapping[CostTerm, int]", oracle.literals).get
+    wanted: dict[int, int] = {}
+    if CostTable not in map(type, terms):
+        formulas = cast("Mapping[Formula, int]", terms).items()
+        wanted = {sign * (known(f) or oracle.literal(f)): weight for f, weight in formulas}
+        if len(wanted) == len(terms):
+            return wanted
+        wanted = {}  # different formulas have one literal
+    for term, weight in terms.items():
+        for literal, cost in oracle.costs(term):
+            wanted[sign * literal] = wanted.get(sign * literal, 0) + cost * weight
     return wanted
