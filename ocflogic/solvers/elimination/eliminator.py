@@ -170,8 +170,9 @@ class Eliminator:
         if self._order is None and (
             2 * self._ruled_out < affordable or self._ruled_out < most == affordable
         ):
-            self._order = elimination_order(network.sizes, network.scopes, affordable)
-            self._ruled_out = affordable
+            # An order fails only near its end, so this one serves the next allowance too.
+            self._ruled_out = min(most, 3 * affordable)
+            self._order = elimination_order(network.sizes, network.scopes, self._ruled_out)
         while self._tree is None and self._attempts < _MOST_ATTEMPTS:
             # Another order is worth a try while all the tries cost less than one query.
             cells = self._order.cells if self._order else most
