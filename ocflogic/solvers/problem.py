@@ -24,10 +24,21 @@ class Problem(NamedTuple):
 
     def variables(self) -> list[Variable]:
         """The variables that occur."""
-        memory = {} if self.memory is None else self.memory
-        if "variables" not in memory:
-            memory["variables"] = dict.fromkeys(variables_of([*self.terms, *self.hard]))
-        return list(memory["variables"] | dict.fromkeys(self.query.variables))
+        return self.later_variables()()
+
+    def later_variables(self) -> Callable[[], list[Variable]]:
+        """The same on demand, for a solution. The memory holds that, so it must not hold this."""
+        known: dict[Variable, None] = {}
+        if self.memory is not None:
+            known = self.memory.setdefault("variables", known)
+        hard, terms, query = self.hard, self.terms, self.query
+
+        def variables() -> list[Variable]:
+            if not known:
+                known.update(dict.fromkeys(variables_of([*terms, *hard])))
+            return list(known | dict.fromkeys(query.variables))
+
+        return variables
 
 
 class Solution(NamedTuple):

@@ -56,7 +56,8 @@ class MaxSat:
         oracle, optimum = self._solve(problem, meter)
         if optimum is None:
             return None
-        return Solution(optimum.cost, lambda: oracle.world(optimum.model, problem.variables()))
+        model, variables = optimum.model, problem.later_variables()
+        return Solution(optimum.cost, lambda: oracle.world(model, variables()))
 
     def greatest(self, problem: Problem) -> int | None:
         """The greatest sum of a problem whose terms are formulas."""

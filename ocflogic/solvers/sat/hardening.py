@@ -62,7 +62,8 @@ class Hardening:
                 break
         # Queries differ in how much they leave keepable, so the estimate rises only slowly.
         self._keepable = max(0, min(heavier - _MARGIN * bool(search.cost), plain + 2))
-        return Solution(search.cost, lambda: oracle.world(search.model, problem.variables()))
+        model, variables = search.model, problem.later_variables()
+        return Solution(search.cost, lambda: oracle.world(model, variables()))
 
     def _clause(self, term: object) -> _Clause:
         """The clause against a term, in the numbers that a fresh oracle gives the variables."""
