@@ -8,6 +8,7 @@ from public_api import PACKAGES, exported, functions, results
 
 ROOT = Path(__file__).parent.parent
 SECTION_OF_FOLDER = {"tutorials": "Tutorials", "performance": "Performance"}
+MADE_BY_CALLS = ("ocflogic.Ranking", "ocflogic.Term")  # their constructors are not for users
 _LINK = re.compile(r"\[([^\]\n]*)\]\((?!\w+:|#)([^)#\s]+)(#[^)\s]*)?\)")
 
 
@@ -63,4 +64,8 @@ def _api_pages():
 
 
 def _page(title, about, paths):
-    return f"# {title}\n\n{about}\n\n" + "".join(f"::: {path}\n\n" for path in paths)
+    bare = "    options:\n      merge_init_into_class: false\n"
+    entries = (
+        f"::: {path}\n{bare * (title == 'Results' or path in MADE_BY_CALLS)}\n" for path in paths
+    )
+    return f"# {title}\n\n{about}\n\n" + "".join(entries)

@@ -143,7 +143,8 @@ class Portfolio:
                 TOULBAR2: lambda work: racer.eliminator.by_toulbar2(query, work),
                 DIAGRAM: lambda work: least_by_diagram(problem, work),
             }
-            if not _suits_elimination(problem) or _has_many_clauses(query):
+            has_tables = CostTable in map(type, problem.terms)
+            if not has_tables and (not _has_small_weights(problem) or _has_many_clauses(query)):
                 rivals = {HARDENING: partial(self._hardened, problem)}
             found = racer.race(partial(self._maxsat.least, problem), rivals)
             self._favourite = racer.winner, max(racer.work / 1.2, _LEAST_WORK)

@@ -171,3 +171,11 @@ def test_a_long_list_of_worlds_changes_its_method_unnoticed(operator):
     table, sat = (list(k.with_engine(engine).worlds()) for engine in ("table", "sat"))
     assert [rank for _, rank in sat] == [rank for _, rank in table]
     assert sorted(map(repr, sat)) == sorted(map(repr, table))
+
+
+def test_tables_under_a_query_of_many_clauses():
+    rng, names = np.random.default_rng(3), [f"x{i}" for i in range(20)]
+    tables = [(list(pair), rng.integers(0, 9, (2, 2))) for pair in combinations(names, 2)]
+    query = " and ".join(f"({a} or not {b})" for a, b in zip(names, names[3:], strict=False))
+    ranks = {Ranking.from_tables(names, tables, engine).rank(query) for engine in ("table", "sat")}
+    assert len(ranks) == 1
