@@ -70,7 +70,8 @@ def marginal_by_ranks(
             return marginal(whole, kept, engine)
         if covered is not before:
             add_terms(terms, [(covered & ~before, rank)])
-        rest &= ~level
+        # Leaving out a level keeps the formula simple, but many levels may cover nothing new.
+        rest &= ~level if covered is not before else ~covered
     possible, _ = _eliminate(whole.possible, {}, set(kept), engine)
     return WeightedSum(possible, covered, terms)
 
