@@ -12,9 +12,10 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from ocflogic.logic.cost_table import CostTable, CostTerm, height
-from ocflogic.logic.formula import FALSE, TRUE, Formula, atom, conjuncts, negation
+from ocflogic.logic.formula import FALSE, TRUE, Formula, Relation, atom, conjuncts, negation
 from ocflogic.logic.variable import Variable
 from ocflogic.solvers.bdd.shortest_path import least_by_diagram, optimal_by_diagram
+from ocflogic.solvers.elimination.peeling import peel_away
 from ocflogic.solvers.problem import OutOfWork, Problem, Solution, best_if_it_fits, known_solutions
 from ocflogic.solvers.sat.cubes import Cubes
 from ocflogic.solvers.sat.encoding import MaxSat, Meter
@@ -105,6 +106,10 @@ class Portfolio:
 
     def extreme(self, problem: Problem, greatest: bool) -> int | None:
         """The least or greatest sum, or `None` if the problem has no world."""
+        if not problem.terms and Relation in map(type, problem.query.args or [problem.query]):
+            parts = [part for f in (*problem.hard, problem.query) for part in conjuncts(f)]
+            if peel_away(parts):
+                return 0
         has_tables = CostTable in map(type, problem.terms)
         if not has_tables and (required := self._required(problem)) is not None:
             if not self._cubes.possible(required):

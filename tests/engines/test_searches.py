@@ -10,11 +10,12 @@ import pytest
 
 from ocflogic import Ranking, Signature, Undecided, time_limit
 from ocflogic.engines.choice import ENGINE_TABLE
-from ocflogic.logic.formula import assignment
+from ocflogic.logic.formula import Relation, assignment, conjunction
 from ocflogic.solvers import toulbar2
 from ocflogic.solvers.counting.clause_counter import count_clause_models
 from ocflogic.solvers.elimination.cost_network import CostNetwork
 from ocflogic.solvers.elimination.ordering import elimination_order
+from ocflogic.solvers.elimination.peeling import peel_away
 from ocflogic.solvers.problem import OutOfWork, Problem
 from ocflogic.solvers.sat.hardening import Hardening
 
@@ -179,3 +180,17 @@ def test_tables_under_a_query_of_many_clauses():
     query = " and ".join(f"({a} or not {b})" for a, b in zip(names, names[3:], strict=False))
     ranks = {Ranking.from_tables(names, tables, engine).rank(query) for engine in ("table", "sat")}
     assert len(ranks) == 1
+
+
+def test_peeling_never_passes_constraints_that_have_no_world():
+    signature, verdicts = Signature(list("abcd")), set()
+    for seed in range(400):
+        rng = np.random.default_rng(seed)
+        scopes = (rng.permutation(4)[: rng.integers(1, 4)] for _ in range(rng.integers(1, 5)))
+        parts = [
+            Relation([signature.variables[x] for x in s], rng.random([2] * len(s)) < 0.6)
+            for s in scopes
+        ]
+        has_world = Ranking.uniform(signature, "table").count(conjunction(parts)) > 0
+        verdicts.add((peel_away(parts), has_world))
+    assert verdicts == {(True, True), (False, True), (False, False)}

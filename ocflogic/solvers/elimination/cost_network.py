@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ocflogic.logic.components import variables_of
 from ocflogic.logic.cost_table import CostTable, CostTerm, height
 from ocflogic.logic.formula import (
+    AND,
     FALSE,
     Formula,
     Relation,
@@ -191,6 +192,10 @@ def _cube(unary: Iterable[Formula]) -> Cube:
 
 def cubes(formula: Formula) -> Iterator[Cube]:
     """Cubes whose union is the formula. It raises `OutOfWork` if that takes many."""
+    literals = list(filter(None, map(as_literal, formula.args))) if formula.kind is AND else []
+    if literals and len(cube := dict(literals)) == len(formula.args) and all(cube.values()):
+        yield cube  # evidence, as it usually comes
+        return
     pending = [formula]
     for _ in range(_MOST_CUBES):
         parts = conjuncts(pending.pop())
