@@ -205,6 +205,8 @@ def _eliminate(
     rows = joint.reshape(-1, math.prod(rest))
     if len(rows) == 2:  # numpy's reduction takes longer to set up than this
         least = np.minimum(rows[0], rows[1])
+    elif len(rows) > 32 and 1 < rows.shape[1] < 16:  # and it is slow over many short rows
+        least = _minimum(rows.T.copy(), 1)
     else:
         least = rows if len(rows) == 1 else _minimum(rows)
     return _Result(parts, shape, least.reshape(rest)[cluster.in_parent])
