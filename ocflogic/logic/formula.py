@@ -7,7 +7,6 @@ shared parts are visited once. No walk recurses.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
 from functools import cache
-from operator import is_not
 from typing import TYPE_CHECKING, Any, Final, NoReturn, TypeVar, assert_never, cast
 
 from ocflogic.logic.algebra import Algebra as Algebra
@@ -185,14 +184,6 @@ class Formula(Frozen):
         return (self._survey or self._surveyed())[1]
 
     def _surveyed(self) -> tuple[tuple[Variable, ...], int]:
-        # Most formulas are cubes or clauses, whose parts share nothing and need no walk.
-        if self.kind in (AND, OR):
-            atoms = [part.args[0] if part.kind is NOT else part for part in self.args]
-            own = tuple({part.variable: None for part in atoms if part.kind is ATOM})
-            if len(own) == len(atoms):
-                survey = own, 1 + len(own) + sum(map(is_not, atoms, self.args))
-                _set_survey(self, survey)
-                return survey
         nodes = subformulas([self])
         variables: dict[Variable, None] = {}
         for node in nodes:

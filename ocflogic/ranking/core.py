@@ -255,10 +255,7 @@ class Ranking:
         if steps[-1].restarts:
             before = new_engine(self.engine, self.signature)
         else:
-            earlier = self.undo(len(steps))
-            if earlier.signature != self.signature:
-                earlier = earlier.extend(self.signature)
-            before = earlier._ranks.copy()
+            before = self._comparable(self.undo(len(steps)))._ranks.copy()
         return replay((edit for edits, _ in split for edit in edits), before).least(TRUE) or 0
 
     def rank(self, query: Source) -> Rank:

@@ -47,11 +47,8 @@ _OTHER_STATEMENT = re.compile(rb"(?im)^(?:\xef\xbb\xbf)?+[ \t]*+(?!(?:var|sort|r
 
 def kind_of_content(content: bytes) -> str | None:
     """The kind that content shows by how it starts, if any."""
-    head = content[:HEAD_BYTES].decode("utf-8-sig", "replace")
-    for kind, start in _BY_START.items():
-        if re.match(start, head, re.IGNORECASE):
-            return _script_kind(content) if kind == SCRIPT else kind
-    return BASE if "\0" not in head and re.search(_CONDITIONAL_LINE, head) else None
+    kind = _kind_by_start(content[:HEAD_BYTES])
+    return _script_kind(content) if kind == SCRIPT else kind
 
 
 def kind_of_name(name: str) -> str | None:
@@ -64,19 +61,23 @@ def kind_of_file(name: str) -> str | None:
     try:
         with open(name, "rb") as file:
             head = file.read(HEAD_BYTES)
-            shown = kind_of_content(head)
+            shown = _kind_by_start(head)
             # These are certain under any name. The other kinds are surer by their endings.
             if not head or shown in (SAVED, JOURNAL, QUERIES):
                 return shown
-            if _is_script(head) and kind_of_name(name) in (SCRIPT, BASE, None):
+            if shown == SCRIPT and kind_of_name(name) in (SCRIPT, BASE, None):
                 return _script_kind(head + file.read(limits.TEXT_BYTES))
     except PermissionError:
         return kind_of_name(name)
     return kind_of_name(name) or shown
 
 
-def _is_script(head: bytes) -> bool:
-    return bool(re.match(_BY_START[SCRIPT], head.decode("utf-8-sig", "replace"), re.IGNORECASE))
+def _kind_by_start(head: bytes) -> str | None:
+    text = head.decode("utf-8-sig", "replace")
+    for kind, start in _BY_START.items():
+        if re.match(start, text, re.IGNORECASE):
+            return kind
+    return BASE if "\0" not in text and re.search(_CONDITIONAL_LINE, text) else None
 
 
 def _script_kind(content: bytes) -> str:

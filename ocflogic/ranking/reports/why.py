@@ -167,6 +167,8 @@ class _Witnesses:
                     moves.append(Move(step, as_rank(before), after))
             world, reasons = named(self._variables, values), self._reasons(follower)
             return Witness(role, formula, world, moves[-1].after, moves, reasons)
+        if ranks.allows(formula):  # its worlds are only unknown
+            return Witness(role, formula, None, math.inf, [], [])
         from ocflogic.ranking.reports.conflict import Conflict  # loads python-sat
 
         conflict = Conflict(self._steps[-1], formula)
@@ -176,10 +178,11 @@ class _Witnesses:
     def _reasons(self, world: "_Follower") -> list[Reason]:
         start = self._steps[0]
         reasons = [Reason(text, f.variables) for text, f in start.reasons if world.cost(f)]
-        for term, weight in shifts(start.edits if start.parent is None else ()):
-            if not start.reasons and term is not TRUE and (cost := weight * world.cost(term)):
-                text = f"{abbreviated(cost)} for {term_preview(term)}"
-                reasons.append(Reason(text, term.variables))
+        if not start.reasons and start.parent is None:
+            for term, weight in shifts(start.edits):
+                if term is not TRUE and (cost := weight * world.cost(term)):
+                    text = f"{abbreviated(cost)} for {term_preview(term)}"
+                    reasons.append(Reason(text, term.variables))
         taken = -sum(weight for term, weight in shifts(start.edits) if term is TRUE)
         if reasons and taken > 0:
             reasons.append(Reason(f"less {abbreviated(taken)}, which normalising took off", ()))

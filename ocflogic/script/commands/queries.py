@@ -111,9 +111,10 @@ def postulates(
 
 
 def save(session: Session, path: str, legacy: bool = False) -> None:
-    if file_kinds.kind_of_name(path) == file_kinds.DIMACS:
+    kind = file_kinds.kind_of_name(path)
+    if kind == file_kinds.DIMACS:
         session.asked.to_dimacs(session.path(path), legacy=legacy)
-    elif file_kinds.kind_of_name(path) == file_kinds.NETWORK:
+    elif kind == file_kinds.NETWORK:
         raise OcfError("Bayesian networks cannot be written; save the ranking as .json or .wcnf")
     elif legacy:
         raise OcfError("'legacy' chooses the older form of a .wcnf file, and this is none")

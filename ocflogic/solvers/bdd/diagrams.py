@@ -295,8 +295,8 @@ def _too_many_nodes() -> TooLarge:
     )
 
 
-def count_models(formula: Formula, variables: Sequence[Variable], work: int | None = None) -> int:
-    """How many assignments to `variables` a model of the formula extends. See `Diagrams.work`."""
+def count_models(formula: Formula, variables: Sequence[Variable]) -> int:
+    """How many assignments to `variables` a model of the formula extends."""
     kept = set(variables)
     count = world_count(kept.difference(formula.variables))
     diagrams: Diagrams | None = None
@@ -306,7 +306,7 @@ def count_models(formula: Formula, variables: Sequence[Variable], work: int | No
             count *= len(literal[1]) if literal[0] in kept else 1
             continue
         if diagrams is None or len(diagrams.nodes) > limits.BDD_BITS // 10:
-            diagrams = Diagrams(work=work)
+            diagrams = Diagrams()
         node = diagrams.models(conjunction(parts))
         node = diagrams.exists((v for v in mentioned if v not in kept), node)
         count *= diagrams.count(node, (v for v in mentioned if v in kept))
