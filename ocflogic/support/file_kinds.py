@@ -40,7 +40,7 @@ _BY_START = {
     QUERIES: _COMMENTS + r"\([^\n|]*+\|[^\n]*\)[ \t]*,",
 }
 # Some bases have no first word: each line is a fact, or a rule as (b|a), a ~> b or a |~ b.
-_CONDITIONAL_LINE = r"(?m)^[ \t]*\([^\n|]*+\|[^\n]*\)[ \t\r]*+(?:$|//|%|#)|~>|\|~"
+_CONDITIONAL_LINE = r"(?m)^[ \t]*\([^\n|]*+\|[^\n]*\)[ \t\r]*+(?:$|//|%|#)|~>|\|[~∼]"
 # A script with nothing but declarations, rules and facts is a belief base.
 _OTHER_STATEMENT = re.compile(rb"(?im)^(?:\xef\xbb\xbf)?+[ \t]*+(?!(?:var|sort|rule|fact)\s|#)\S")
 

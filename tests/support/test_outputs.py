@@ -25,6 +25,7 @@ SOURCES = {
     "birds.txt": "\ufeff// birds\n/* two\nlines */ signature\n  b, f\n",
     "tweety.txt": "b\n(f|b)\n(!f|p)\n",
     "klm.txt": "penguin\nbird ~> flies\n",
+    "copied.txt": "penguin\nbird |∼ flies\n",
     "queries.cl": "(f|b),\n(f|p)\n",
     "birds.clq": "(f|b)\n",
     "queries.txt": "(f|b),\n(f|p)\n",
@@ -67,7 +68,7 @@ def test_no_output_replaces_another_kind_of_content(name, text, capsys):
 def test_a_base_replaces_a_base_and_nothing_else():
     for name, text in SOURCES.items():
         Path(name).write_bytes(text.encode())
-        if name in ("BIRDS.CL", "birds.txt", "tweety.txt", "klm.txt"):
+        if name in ("BIRDS.CL", "birds.txt", "tweety.txt", "klm.txt", "copied.txt"):
             BASE.save(name)
             assert BeliefBase.load(name).rules == BASE.rules
         else:
