@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from ocflogic.support.figures import Drawing
+from ocflogic.text import columns
 
 # In inches.
 _LINE, _LETTER = 0.16, 0.078
@@ -25,7 +26,7 @@ class Box(NamedTuple):
     @property
     def width(self) -> float:
         """The room that it needs. A box without text is a lane, through which a line passes."""
-        return _LETTER * max(map(len, self.lines)) + _BETWEEN_BOXES if self.lines else _LANE
+        return _LETTER * max(map(columns, self.lines)) + _BETWEEN_BOXES if self.lines else _LANE
 
 
 def draw(boxes: Sequence[Box], legend: str = "", *, arrows: bool = False) -> Drawing:
@@ -67,10 +68,10 @@ def draw(boxes: Sequence[Box], legend: str = "", *, arrows: bool = False) -> Dra
 def _with_lanes(boxes: Sequence[Box]) -> list[Box]:
     """The boxes, and after them a lane in each row that a line skips. Lines to one box share it."""
     slots = [box._replace(below=[]) for box in boxes]
-    columns = [[index] for index in range(len(boxes))]  # each box, and the lanes that lead to it
+    shafts = [[index] for index in range(len(boxes))]  # each box, and the lanes that lead to it
     for index, box in enumerate(boxes):
         for lower in box.below:
-            column, first = columns[lower], boxes[lower].row
+            column, first = shafts[lower], boxes[lower].row
             while first + len(column) < box.row:
                 slots.append(Box(first + len(column), [], [column[-1]]))
                 column.append(len(slots) - 1)
